@@ -1,0 +1,197 @@
+"""The CoNLL shared tasks' layouts (2005, 2009, 2012) and PropBank's own `.gold_conll`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from sys import intern
+from typing import Any
+
+from ccg.errors import InputError
+from ccg.files import StrPath
+from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_spaces, split_tabs
+from srl.corpus.brackets import is_bracket_column, read_spans, read_tree, span_column
+from srl.corpus.heads import head_column, read_heads
+from srl.corpus.roles import PREDICATE_LABELS, make_frame
+from srl.sentence import Frame, Sentence
+
+_SENSE_NUMBER = re.compile(r"\d+|XX|LV|-")
+_ROOTS = ("(S1(", "(TOP(", "(ROOT(", "(S(", "(S*", "(S1*", "(TOP*")
+
+
+def read(path: StrPath, layout: str | None, on_error: OnError) -> Iterator[Sentence]:
+    """Read one layout; if it is not named, the first sentence shows which."""
+    for block in read_blocks(path, hash_words=layout in (None, "conll2005")):
+        try:
+            layout = layout or detect_layout(block)
+            yield _READERS[layout](block)
+        except InputError as error:
+            on_error(error)
+
+
+def detect_layout(block: Block) -> str:
+    first = split_spaces(block.lines[0])
+    if len(first) >= 8 and first[2] == "0" and first[1].isdigit():
+        return "gold_conll"
+    if len(first) >= 13 and first[0] == "1" and "*" not in first[-1] and first[-1] != "-":
+        return "conll2009"
+    if "*" in first[-1] or first[-1] == "-":
+        return "conll2005"
+    raise block.error(
+        "this is not CoNLL-2005, 2009, 2012 or .gold_conll; name its format with --from"
+    )
+
+
+def _columns(block: Block) -> list[Any]:
+    return block.table([split_spaces(line) for line in block.lines])
+
+
+def _span_frames(
+    block: Block, role_columns: Sequence[Sequence[str]], senses: dict[int, str | None]
+) -> tuple[Frame, ...]:
+    """Pair role columns with the rows that name a predicate: by their `V`, else in order."""
+    if len(role_columns) < len(senses) and role_columns:
+        raise block.error(
+            f"this sentence has {len(senses)} predicates but {len(role_columns)} role columns; "
+            "give each predicate a column"
+        )
+    if not role_columns:  # predicates are given, and their roles are to be found
+        return tuple(Frame(row, sense) for row, sense in senses.items())
+    frames: dict[int, Frame] = {}
+    in_order = list(senses) if len(senses) == len(role_columns) else None
+    for number, cells in enumerate(role_columns):
+        spans = read_spans(cells, block)
+        marked = [
+            row
+            for span in spans
+            if span.role.upper() in PREDICATE_LABELS
+            for row in range(span.start or 0, span.end or 0)
+        ]
+        if in_order and (not marked or in_order[number] in marked):
+            predicate = in_order[number]
+        elif marked:
+            free = (row for row in marked if row in senses and row not in frames)
+            predicate = next(free, marked[0])
+        elif not spans:
+            continue
+        else:
+            raise block.error(f"role column {number + 1} has no predicate; mark it with (V*)")
+        if predicate in frames:
+            raise block.error("this word is the (V*) of two role columns; keep one", predicate)
+        frames[predicate] = make_frame(predicate, senses.get(predicate), spans)
+    for row in senses.keys() - frames.keys():
+        raise block.error("this predicate is the (V*) of no role column; mark it in one", row)
+    return tuple(frames[row] for row in sorted(frames))
+
+
+def _sentence(
+    block: Block, layout: str, words: Sequence[str], frames: tuple[Frame, ...], **known: Any
+) -> Sentence:
+    return Sentence(
+        tuple(map(intern, words)),
+        predicates=tuple(frame.predicate for frame in frames),
+        frames=frames,
+        source=block.source(layout),
+        **known,
+    )
+
+
+def _tags(cells: Sequence[str]) -> tuple[str, ...] | None:
+    return None if set(cells) <= BLANK else column(cells)
+
+
+def _is_2012(columns: Sequence[Sequence[str]]) -> bool:
+    """CoNLL-2012 has a word sense where `.gold_conll` has its first role column."""
+    return len(columns) >= 12 and not is_bracket_column(columns[8])
+
+
+def _read_gold_conll(block: Block) -> Sentence:
+    columns = _columns(block)
+    if len(columns) < 8:
+        raise block.error(
+            f"expected at least 8 columns but found {len(columns)}: document, part, word number, "
+            "word, POS, parse, lemma and roleset; or name another format with --from"
+        )
+    document, part, ids, words, tags, parse, lemmas, rolesets = columns[:8]
+    block.check_numbering(ids, 0)
+    if words[0] == "[WORD]":
+        raise block.error("this is a skeleton without words; fill them in, or run `rolecall data`")
+    senses: dict[int, str | None] = {}
+    for row, (lemma, roleset) in enumerate(zip(lemmas, rolesets, strict=True)):
+        if roleset not in BLANK:
+            senses[row] = roleset if "." in roleset or lemma in BLANK else f"{lemma}.{roleset}"
+    is_2012 = _is_2012(columns)
+    # The lemma column is filled on predicates only, so as `lemmas` it would give them away.
+    return _sentence(
+        block,
+        "conll2012" if is_2012 else "gold_conll",
+        words,
+        _span_frames(block, columns[11:-1] if is_2012 else columns[8:], senses),
+        id=None if is_2012 else block.comment("sent_id") or f"{document[0]}:{part[0]}",
+        pos=_tags(tags),
+        tree=read_tree(parse, words, tags, block),
+    )
+
+
+def _find_targets(columns: Sequence[Sequence[str]]) -> tuple[int, bool]:
+    """CoNLL-2005's column of target verbs, and whether sense numbers precede it."""
+    target = len(columns) - 1
+    while target > 0 and is_bracket_column(columns[target]):
+        target -= 1
+    return target, target > 1 and all(map(_SENSE_NUMBER.fullmatch, columns[target - 1]))
+
+
+def _read_2005(block: Block) -> Sentence:
+    """The task shipped its columns as separate files, so users paste different ones together."""
+    columns = _columns(block)
+    target, numbered = _find_targets(columns)
+    senses: dict[int, str | None] = {}
+    for row, lemma in enumerate(columns[target]):
+        if lemma != "-":
+            number = columns[target - 1][row] if numbered else "-"
+            senses[row] = None if number == "-" else f"{lemma}.{number}"
+    if len(senses) != len(columns) - target - 1:
+        raise block.error(
+            f"this sentence has {len(senses)} target verbs but {len(columns) - target - 1} role "
+            "columns; end each line with the target (or -) and a column for each target"
+        )
+    frames = _span_frames(block, columns[target + 1 :], senses)
+    if target == 0:
+        return _sentence(block, "props", ["_"] * len(block.lines), frames)
+    between = columns[1 : target - numbered]
+    tags = next((cells for cells in between if not is_bracket_column(cells)), None)
+    # Clause brackets also open with (S, but the full parse comes after them.
+    parse = next((cells for cells in reversed(between) if cells[0].startswith(_ROOTS)), None)
+    tree = read_tree(parse, columns[0], tags, block) if parse and tags else None
+    return _sentence(block, "conll2005", columns[0], frames, pos=tags and _tags(tags), tree=tree)
+
+
+def _read_2009(block: Block) -> Sentence:
+    columns = block.table([split_tabs(line, 13) for line in block.lines])
+    if len(columns) < 13:
+        raise block.error(
+            f"expected at least 13 columns, from ID to FILLPRED, but found {len(columns)}; "
+            "add them, or name another format with --from"
+        )
+    block.check_numbering(columns[0], 1)
+    rolesets = columns[13] if len(columns) > 13 else ["_"] * len(block.lines)
+    rows = [i for i, flag in enumerate(columns[12]) if flag in "Yy" or rolesets[i] not in BLANK]
+    roles = columns[14:] or [()] * len(rows)
+    if len(roles) != len(rows):
+        raise block.error(
+            f"this sentence has {len(rows)} predicates but {len(roles)} APRED columns; "
+            "give each predicate a column"
+        )
+    frames = tuple(
+        make_frame(row, None if rolesets[row] in BLANK else rolesets[row], read_heads(cells))
+        for row, cells in zip(rows, roles, strict=True)
+    )
+    # Each gold column has a predicted twin, which is all that the task's test files fill.
+    lemmas, pos, feats = (column(columns[i]) or column(columns[i + 1]) for i in (2, 4, 6))
+    return _sentence(block, "conll2009", columns[1], frames, lemmas=lemmas, pos=pos, feats=feats)
+
+
+_READERS: dict[str, Callable[[Block], Sentence]] = {
+    "gold_conll": _read_gold_conll,
+    "conll2012": _read_gold_conll,
+    "conll2005": _read_2005,
+    "conll2009": _read_2009,
+}

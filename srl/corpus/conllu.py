@@ -1,0 +1,159 @@
+"""CoNLL-U with roles, in each of the ways that published corpora add them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from sys import intern
+from typing import Any
+
+from ccg.errors import InputError
+from ccg.files import StrPath
+from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_tabs
+from srl.corpus.heads import read_heads
+from srl.corpus.roles import make_frame
+from srl.sentence import Argument, Frame, Sentence
+
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+\s")  # a multiword token or an empty node
+_FINNISH_ROLE = re.compile(r"(\d+):PBArg(M?)_(.+)")
+_LOOK_AHEAD = 1000  # sentences without roles, before a file is taken to be plain CoNLL-U
+
+
+def read(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
+    return _mark_empty(_merge_repeats(_read_blocks(path, on_error)))
+
+
+def _read_blocks(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
+    for block in read_blocks(path):
+        try:
+            yield read_block(block)
+        except InputError as error:
+            on_error(error)
+
+
+def word_rows(block: Block) -> list[int]:
+    """Which of a block's lines are words."""
+    rows = [i for i, line in enumerate(block.lines) if not _NOT_A_WORD.match(line)]
+    if not rows:
+        raise block.error("this sentence has no words; add them, or remove the blank line after")
+    return rows
+
+
+def read_block(block: Block) -> Sentence:
+    at = word_rows(block)
+    columns = block.table([split_tabs(block.lines[i], 10) for i in at], at)
+    if len(columns) < 10:
+        raise block.error(
+            f"expected at least the 10 columns of CoNLL-U but found {len(columns)}; "
+            "separate them with tabs, or name another format with --from"
+        )
+    block.check_numbering(columns[0], 1, at)
+    frames: tuple[Frame, ...] | None
+    if "Y" in columns[8] or "y" in columns[8]:
+        layout, frames = "up1", _column_frames(block, columns[9], columns[10:], columns[8])
+    elif len(columns) > 10:
+        layout, frames = "conllu", _column_frames(block, columns[10], columns[11:])
+    elif any("PBSENSE=" in cell for cell in columns[9]):
+        layout, frames = "finnish", _finnish_frames(block, columns, at)
+    else:
+        layout, frames = "conllu", None
+    pos, xpos = column(columns[3]), column(columns[4])
+    return Sentence(
+        tuple(map(intern, columns[1])),
+        id=block.comment("sent_id"),
+        pos=pos or xpos,
+        xpos=xpos,
+        lemmas=column(columns[2]),
+        # A sentence of uninflected words has features, all empty, as long as it is tagged.
+        feats=column(columns[5]) or (columns[5] if pos else None),
+        predicates=None if frames is None else tuple(frame.predicate for frame in frames),
+        frames=frames or (),
+        text=block.comment("text", "sentence-text"),
+        source=block.source(layout),
+    )
+
+
+def _column_frames(
+    block: Block, senses: Sequence[str], roles: Sequence[Sequence[str]], flags: Sequence[str] = ()
+) -> tuple[Frame, ...]:
+    """Pair role columns with predicates: by their `V` if each has one, else in order."""
+    rows = [
+        row
+        for row, sense in enumerate(senses)
+        if sense not in BLANK or (flags and flags[row] in "Yy")
+    ]
+    labels = [read_heads(cells) for cells in roles]
+    if len(labels) > len(rows):  # padding, as where a sentence has no predicate
+        labels = [found for i, found in enumerate(labels) if found or i < len(rows)]
+    marks = [[label.head or 0 for label in found if label.role in "Vv"] for found in labels]
+    if not labels:  # predicates are given, and their roles are to be found
+        labels = [[] for _ in rows]
+    elif all(marks):
+        marked = [next((row for row in found if row in rows), found[0]) for found in marks]
+        if len(set(marked)) == len(marked) and set(marked) >= set(rows):
+            rows = marked
+    if len(rows) != len(labels):
+        raise block.error(
+            f"this sentence has {len(rows)} predicates but {len(labels)} role columns; "
+            "give each predicate a sense and a column"
+        )
+    return tuple(
+        make_frame(row, None if senses[row] in BLANK else senses[row], found)
+        for row, found in sorted(zip(rows, labels, strict=True))
+    )
+
+
+def _finnish_frames(block: Block, columns: list[Any], at: Sequence[int]) -> tuple[Frame, ...]:
+    """The Finnish PropBank has `PBSENSE=alkaa.1` in MISC and `3:PBArg_1` in DEPS."""
+    senses = {
+        row: item.removeprefix("PBSENSE=")
+        for row, cell in enumerate(columns[9])
+        for item in cell.split("|")
+        if item.startswith("PBSENSE=")
+    }
+    labels: dict[int, list[Argument]] = {row: [] for row in senses}
+    for row, cell in enumerate(columns[8]):
+        for match in filter(None, map(_FINNISH_ROLE.fullmatch, cell.split("|"))):
+            predicate = int(match[1]) - 1
+            if not 0 <= predicate < len(at):
+                raise block.error(f"{match[0]} points outside its sentence; mend it", at[row])
+            role = f"AM-{match[3].upper()}" if match[2] else f"A{match[3]}"
+            labels.setdefault(predicate, []).append(Argument(role, head=row))
+    return tuple(make_frame(row, senses.get(row), labels[row]) for row in sorted(labels))
+
+
+def _merge_repeats(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """Join the copies of a sentence that is given once for each of its predicates."""
+    held: Sentence | None = None
+    for sentence in sentences:
+        if (
+            held is not None
+            and held.source.layout == sentence.source.layout == "up1"
+            and (held.id, held.words) == (sentence.id, sentence.words)
+            and len(sentence.frames) == 1
+            and (held.id is not None or sentence.frames[0].predicate not in (held.predicates or ()))
+        ):
+            # A predicate annotated twice keeps its first annotation.
+            frames = {frame.predicate: frame for frame in sentence.frames + held.frames}
+            rows = tuple(sorted(frames))
+            held = replace(held, predicates=rows, frames=tuple(frames[row] for row in rows))
+            continue
+        if held is not None:
+            yield held
+        held = sentence
+    if held is not None:
+        yield held
+
+
+def _mark_empty(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """Ten bare columns mean "no predicates" in a role corpus, and "unknown" in a plain one."""
+    opening: list[Sentence] = []
+    for sentence in sentences:
+        opening.append(sentence)
+        if sentence.predicates is not None or len(opening) == _LOOK_AHEAD:
+            break
+    has_roles = bool(opening) and opening[-1].predicates is not None
+    for sentence in chain(opening, sentences):
+        has_roles = has_roles or sentence.predicates is not None
+        bare = has_roles and sentence.predicates is None
+        yield replace(sentence, predicates=()) if bare else sentence
