@@ -288,8 +288,8 @@ def score_files(
     if gold == predicted == "-":
         raise InputError("only one of the two corpora can be standard input; name a file")
     scores = score(
-        read_corpus(gold, gold_format),
-        read_corpus(predicted, predicted_format),
+        read_corpus(gold, gold_format, need_words=False),
+        read_corpus(predicted, predicted_format, need_words=False),
         count_predicate=count_predicate,
     )
     if not scores.predicate.gold:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from sys import intern
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from ccg.files import StrPath, read_lines
 OnError = Callable[[InputError], None]
 BLANK = frozenset({"_", "-", ""})
 
+_HEADER = re.compile(r"id[ \t]+(form|word|up:pred)[ \t]", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t]+")
 # A word may be "#", so a row is told from a comment by the bracket or dash columns after it.
 _HASH_ROW = re.compile(r"#\S*(?:[ \t]+\S+)*?[ \t]+(?:-|\S*\*\)*)[ \t]*$")
@@ -76,13 +77,6 @@ class Block:
                     at[row] if at else row,
                 )
 
-    def render(self, lines: Iterable[str]) -> str:
-        """The block's comments in their places among new rows, and the closing blank line."""
-        merged = list(lines)
-        for place, comment in reversed(self.comments):
-            merged.insert(place, comment)
-        return "\n".join(merged) + "\n\n"
-
 
 def read_blocks(path: StrPath, *, hash_words: bool = False) -> Iterator[Block]:
     """Yield each sentence's lines. With `hash_words`, a row may begin with the word "#"."""
@@ -95,6 +89,8 @@ def read_blocks(path: StrPath, *, hash_words: bool = False) -> Iterator[Block]:
                 held, block = block, Block(path)
         elif line[0] == "#" and not (hash_words and _HASH_ROW.match(line)):
             block.comments.append((len(block.lines), line))
+        elif held is None and not block.lines and _HEADER.match(line):
+            continue
         else:
             if held is not None:
                 yield held

@@ -8,6 +8,7 @@ from srl.corpus.blocks import BLANK, Block
 from srl.sentence import Argument, Frame
 
 _CELL = re.compile(r"((?:\([^()*]*)*)\*((?:[^()*]*\))*)")
+_LEAF = re.compile(r"\(([^\s()]+) [^()]+\)")
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
 
 
@@ -54,6 +55,13 @@ def read_tree(
         leaf = f" ({tag.translate(_ESCAPES)} {word.translate(_ESCAPES)})"
         parts.append(before.replace("(", " (") + leaf + after)
     return "".join(parts).lstrip()
+
+
+def parse_column(tree: str | None, length: int) -> list[str] | None:
+    """The inverse of `read_tree`; None for a tree with other leaves, such as traces."""
+    skeleton = "".join(_LEAF.sub("*", tree or "").split())
+    cells = re.findall(r"[^*)]*\*\)*", skeleton)
+    return cells if len(cells) == length else None
 
 
 def span_column(frame: Frame, length: int) -> list[str]:

@@ -8,12 +8,13 @@ from typing import Any
 from ccg.errors import InputError
 from ccg.files import StrPath
 from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_spaces, split_tabs
-from srl.corpus.brackets import is_bracket_column, read_spans, read_tree, span_column
-from srl.corpus.heads import head_column, read_heads
+from srl.corpus.brackets import is_bracket_column, read_spans, read_tree
+from srl.corpus.heads import read_heads
 from srl.corpus.roles import PREDICATE_LABELS, make_frame
 from srl.sentence import Frame, Sentence
 
-_SENSE_NUMBER = re.compile(r"\d+|XX|LV|-")
+LAYOUTS = ("gold_conll", "conll2005", "conll2009", "conll2012")
+SENSE_NUMBER = re.compile(r"\d+|XX|LV|-")
 _ROOTS = ("(S1(", "(TOP(", "(ROOT(", "(S(", "(S*", "(S1*", "(TOP*")
 
 
@@ -29,9 +30,10 @@ def read(path: StrPath, layout: str | None, on_error: OnError) -> Iterator[Sente
 
 def detect_layout(block: Block) -> str:
     first = split_spaces(block.lines[0])
-    if len(first) >= 8 and first[2] == "0" and first[1].isdigit():
+    if len(first) >= 8 and first[2] == "0" and ("*" in first[5] or first[5] in BLANK):
         return "gold_conll"
-    if len(first) >= 13 and first[0] == "1" and "*" not in first[-1] and first[-1] != "-":
+    # CoNLL-U has its HEAD where CoNLL-2009 has FEAT.
+    if len(first) >= 13 and first[0] == "1" and first[12] in "Yy_" and not first[6].isdigit():
         return "conll2009"
     if "*" in first[-1] or first[-1] == "-":
         return "conll2005"
@@ -125,24 +127,24 @@ def _read_gold_conll(block: Block) -> Sentence:
         "conll2012" if is_2012 else "gold_conll",
         words,
         _span_frames(block, columns[11:-1] if is_2012 else columns[8:], senses),
-        id=None if is_2012 else block.comment("sent_id") or f"{document[0]}:{part[0]}",
+        id=None if is_2012 else f"{document[0]}:{part[0]}",
         pos=_tags(tags),
         tree=read_tree(parse, words, tags, block),
     )
 
 
-def _find_targets(columns: Sequence[Sequence[str]]) -> tuple[int, bool]:
+def find_targets(columns: Sequence[Sequence[str]]) -> tuple[int, bool]:
     """CoNLL-2005's column of target verbs, and whether sense numbers precede it."""
     target = len(columns) - 1
     while target > 0 and is_bracket_column(columns[target]):
         target -= 1
-    return target, target > 1 and all(map(_SENSE_NUMBER.fullmatch, columns[target - 1]))
+    return target, target > 1 and all(map(SENSE_NUMBER.fullmatch, columns[target - 1]))
 
 
 def _read_2005(block: Block) -> Sentence:
     """The task shipped its columns as separate files, so users paste different ones together."""
     columns = _columns(block)
-    target, numbered = _find_targets(columns)
+    target, numbered = find_targets(columns)
     senses: dict[int, str | None] = {}
     for row, lemma in enumerate(columns[target]):
         if lemma != "-":

@@ -14,6 +14,7 @@ from srl.corpus.heads import read_heads
 from srl.corpus.roles import make_frame
 from srl.sentence import Argument, Frame, Sentence
 
+LAYOUTS = ("conllu", "up1", "finnish")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+\s")  # a multiword token or an empty node
 _FINNISH_ROLE = re.compile(r"(\d+):PBArg(M?)_(.+)")
 _LOOK_AHEAD = 1000  # sentences without roles, before a file is taken to be plain CoNLL-U
@@ -39,6 +40,16 @@ def word_rows(block: Block) -> list[int]:
     return rows
 
 
+def ud_cells(line: str, layout: str) -> list[str]:
+    """A line's ten CoNLL-U cells, without the roles that its layout put among them."""
+    cells = split_tabs(line, 10)[: 8 if layout == "up1" else 10]
+    cells += "_" * (10 - len(cells))
+    if layout == "finnish":
+        for i, mark in ((8, ":PBArg"), (9, "PBSENSE=")):
+            cells[i] = "|".join(item for item in cells[i].split("|") if mark not in item) or "_"
+    return cells
+
+
 def read_block(block: Block) -> Sentence:
     at = word_rows(block)
     columns = block.table([split_tabs(block.lines[i], 10) for i in at], at)
@@ -53,7 +64,7 @@ def read_block(block: Block) -> Sentence:
         layout, frames = "up1", _column_frames(block, columns[9], columns[10:], columns[8])
     elif len(columns) > 10:
         layout, frames = "conllu", _column_frames(block, columns[10], columns[11:])
-    elif any("PBSENSE=" in cell for cell in columns[9]):
+    elif "PBSENSE=" in "".join(columns[9]) or ":PBArg" in "".join(columns[8]):
         layout, frames = "finnish", _finnish_frames(block, columns, at)
     else:
         layout, frames = "conllu", None
@@ -62,7 +73,7 @@ def read_block(block: Block) -> Sentence:
         tuple(map(intern, columns[1])),
         id=block.comment("sent_id"),
         pos=pos or xpos,
-        xpos=xpos,
+        xpos=xpos if pos else None,
         lemmas=column(columns[2]),
         # A sentence of uninflected words has features, all empty, as long as it is tagged.
         feats=column(columns[5]) or (columns[5] if pos else None),

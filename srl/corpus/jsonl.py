@@ -141,8 +141,6 @@ def _argument(item: Any, length: int) -> Argument:
         start, end = _index(start, "start", length), _index(end, "end", length + 1)
         if end <= start:
             raise InputError(f'{role} spans {start} to {end}; "end" is one past the last word')
-        if head is not None and not start <= head < end:
-            raise InputError(f'{role} has its head {head} outside its span; "end" is one past it')
     elif head is None:
         raise InputError(f'{role} has no place; give it "start" and "end", or "head"')
     if not isinstance(score, int | float | None):
