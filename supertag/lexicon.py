@@ -40,7 +40,7 @@ class SeedLexicon:
 
     def __init__(self, text: str, path: StrPath | None = None) -> None:
         self.text = text
-        self.grammar = "universal"
+        self.grammar = "neutral"
         self._by_tag: dict[str, tuple[str, ...]] = {}
         self._by_word: dict[str, dict[str, tuple[str, ...]]] = {}
         self._other: tuple[str, ...] = ()
