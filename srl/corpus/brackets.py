@@ -66,11 +66,13 @@ def parse_column(tree: str | None, length: int) -> list[str] | None:
 
 def span_column(frame: Frame, length: int) -> list[str]:
     """A frame's role column. Particles next to the predicate share its `V`."""
-    end = frame.predicate + 1
+    start, end = frame.predicate, frame.predicate + 1
     while end in frame.particles:
         end += 1
-    spans = [(frame.predicate, end, "V")]
-    spans += [(i, i + 1, "C-V") for i in frame.particles if not frame.predicate < i < end]
+    while start - 1 in frame.particles and frame.sense:  # else only `V` shows which word it is
+        start -= 1
+    spans = [(start, end, "V")]
+    spans += [(i, i + 1, "C-V") for i in frame.particles if not start <= i < end]
     for argument in frame.arguments:
         if argument.start is None or argument.end is None:
             raise InputError("these roles have heads but no spans; write conllu or jsonl instead")

@@ -63,7 +63,7 @@ def _span_frames(
         spans = read_spans(cells, block)
         marked = [
             row
-            for span in spans
+            for span in sorted(spans, key=lambda span: len(span.role))  # V before C-V
             if span.role.upper() in PREDICATE_LABELS
             for row in range(span.start or 0, span.end or 0)
         ]

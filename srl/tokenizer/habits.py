@@ -1,0 +1,58 @@
+"""A corpus's habits of tokenising and sentence splitting, as they are stored in a model."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from ccg.errors import InputError
+
+_VERSION = 1
+
+
+@dataclass
+class Habits:
+    """Words here are folded (see `characters.fold`), except where a comment says "as written"."""
+
+    # Symbols that stay inside a word, with the classes on each side: "9,9", "a&a", "^#a", "9%$".
+    joined: set[str] = field(default_factory=set)
+    bound: set[str] = field(default_factory=set)  # beginnings that keep their hyphen: "non-"
+    suffixes: set[str] = field(default_factory=set)  # clitics: "n't"
+    prefixes: set[str] = field(default_factory=set)  # "l'"
+    units: set[str] = field(default_factory=set)  # split from a number before them: "pm"
+    fused: dict[str, list[int]] = field(default_factory=dict)  # where to cut: "cannot": [3]
+    whole: set[str] = field(default_factory=set)  # as written; tokens that no rule explains: ":)"
+    repeated: set[str] = field(default_factory=set)  # symbols of which each repeat is a token
+    unspaced: dict[str, int] = field(default_factory=dict)  # word counts, for Chinese and the like
+
+    abbreviations: set[str] = field(default_factory=set)  # as written, without the last period
+    ambiguous: set[str] = field(default_factory=set)  # as written; also plain words: "No"
+    initials: bool = True  # whether "J." and "U.K." keep their period
+    ordinals: bool = False  # whether "3." does, before a word in lower case
+    shared_period: bool = False  # whether an abbreviation's period splits off to end a sentence
+
+    vocabulary: set[str] = field(default_factory=set)
+    starters: set[str] = field(default_factory=set)  # as written; they mark a new sentence: "The"
+    continuers: set[str] = field(default_factory=set)  # they hardly ever end one: "the"
+    breaks: set[str] = field(default_factory=set)  # an ending and the next case: "stop lower"
+
+    spellings: dict[str, str] = field(default_factory=dict)  # as written; "“": '"'
+    quotes: list[str] = field(default_factory=list)  # what stands for an opening and a closing "
+    apostrophe: str = ""  # the corpus's own, if it clearly has one
+    composed: bool = True  # whether the corpus is in Unicode's NFC
+
+    def state(self) -> dict[str, Any]:
+        values = {k: sorted(v) if isinstance(v, set) else v for k, v in vars(self).items()}
+        return {"version": _VERSION, **values}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        if not isinstance(state, dict) or state.get("version") != _VERSION:
+            raise InputError(
+                "its tokeniser is damaged or from a newer rolecall; upgrade or retrain"
+            )
+        habits = cls()
+        for name in (member.name for member in fields(cls)):
+            kind, value = type(getattr(habits, name)), state.get(name)
+            if not isinstance(value, list if kind is set else kind):
+                raise InputError(f"its tokeniser is damaged at {name!r}; fetch or train it again")
+            setattr(habits, name, set(value) if kind is set else value)
+        return habits
