@@ -1,0 +1,158 @@
+"""Derivations as trees of Python objects, for people and for files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntFlag
+from typing import Any, NamedTuple
+
+from ccg.category import Category
+from ccg.errors import InputError
+from ccg.rules import Rule
+
+
+class Status(IntFlag):
+    """What a sentence's forest lacks; 0 means nothing. Chart files store these numbers."""
+
+    FRAGMENTS = 1  # no root spans the sentence
+    NARROWED = 2  # over budget: the least likely supertags were dropped
+    PRUNED = 4  # over budget: only the better derivations were given heads
+    CUT = 8  # over budget even with one supertag a word: wide spans were not tried
+
+    @property
+    def names(self) -> list[str]:
+        return [str(flag.name).lower() for flag in self]
+
+
+class Dependency(NamedTuple):
+    """Word `argument` fills a `slot` of word `functor`'s `category`. Slot 1 is the innermost."""
+
+    functor: int
+    category: Category
+    slot: int
+    argument: int
+
+
+class Derivation:
+    """A leaf with a `word`, or a constituent with one or two `children`.
+
+    `head` is the index of the head child. `rule` is None where nobody has said it.
+    No method recurses, as a long sentence's tree is deeper than Python's stack.
+    """
+
+    __slots__ = ("category", "children", "rule", "head", "word", "pos")
+
+    def __init__(
+        self,
+        category: Category | str,
+        children: Iterable[Derivation] = (),
+        rule: Rule | None = None,
+        head: int = 0,
+        word: str | None = None,
+        pos: str | None = None,
+    ) -> None:
+        self.category, self.children = Category.parse(category), tuple(children)
+        self.rule, self.head, self.word, self.pos = rule, head, word, pos
+        if len(self.children) not in ((1, 2) if word is None else (0,)):
+            raise InputError(f"{self.category} must have a word, or else one or two children")
+        if not 0 <= head < max(1, len(self.children)):
+            raise InputError(f"{self.category} has no child {head} to be its head")
+
+    @staticmethod
+    def leaf(category: Category | str, word: str, pos: str | None = None) -> Derivation:
+        return Derivation(category, (), Rule.LEAF, 0, word, pos)
+
+    def walk(self) -> Iterator[Derivation]:
+        """Every constituent, from left to right, children before their parent."""
+        order, stack = [], [self]
+        while stack:
+            order.append(stack.pop())
+            stack += order[-1].children
+        return reversed(order)
+
+    def spans(self, start: int = 0) -> Iterator[tuple[Derivation, int, int]]:
+        """`walk`, with each constituent's start and end."""
+        starts, end = [], start
+        for node in self.walk():
+            if not node.children:
+                starts.append(end)
+                end += 1
+            elif len(node.children) == 2:
+                starts.pop()
+            yield node, starts[-1], end
+
+    def leaves(self) -> list[Derivation]:
+        return [node for node in self.walk() if not node.children]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(leaf.word or "" for leaf in self.leaves())
+
+    def to_auto(self) -> str:
+        from ccg.formats.auto import to_auto
+
+        return to_auto(self)
+
+    @staticmethod
+    def from_auto(line: str) -> Derivation:
+        from ccg.formats.auto import from_auto
+
+        return from_auto(line)
+
+    def _key(self) -> tuple[Any, ...]:
+        return tuple((x.category, len(x.children), x.head, x.word, x.pos) for x in self.walk())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Derivation) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        return f"<Derivation {self.category}: {' '.join(self.words)}>"
+
+    def __str__(self) -> str:
+        return str(Parse((self,)))
+
+    def _repr_html_(self) -> str:
+        return Parse((self,))._repr_html_()
+
+
+@dataclass(frozen=True)
+class Parse:
+    """One analysis of a sentence: a spanning derivation, or fragments that cover it."""
+
+    fragments: tuple[Derivation, ...]
+    dependencies: tuple[Dependency, ...] = ()
+    status: Status = Status(0)  # noqa: RUF009
+    score: float = 0.0
+
+    @property
+    def spanning(self) -> bool:
+        return Status.FRAGMENTS not in self.status
+
+    def leaves(self) -> list[Derivation]:
+        return [leaf for fragment in self.fragments for leaf in fragment.leaves()]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(leaf.word or "" for leaf in self.leaves())
+
+    @property
+    def pos(self) -> tuple[str | None, ...]:
+        return tuple(leaf.pos for leaf in self.leaves())
+
+    @property
+    def supertags(self) -> tuple[Category, ...]:
+        return tuple(leaf.category for leaf in self.leaves())
+
+    def __str__(self) -> str:
+        from ccg.formats.text import to_text
+
+        return to_text(self)
+
+    def _repr_html_(self) -> str:
+        from ccg.formats.html import CSS, to_html
+
+        return f"<style>{CSS}</style>{to_html(self)}"

@@ -1,0 +1,101 @@
+"""Reading a grammar file into plain lists. docs/ccg-grammar.md describes the format."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ccg.category import Category
+from ccg.coindexation import Markup
+from ccg.errors import InputError
+from ccg.files import StrPath
+from ccg.rules import COMBINATORS, Rule
+
+_BY_SYMBOL = {rule.symbol.lower(): rule for rule in COMBINATORS}
+_USAGE = {
+    "combine": "combine RULE LEFT RIGHT PENALTY",
+    "change": "change CATEGORY [CATEGORY] => RESULT PENALTY",
+    "coordinate": "coordinate CONJUNCTION CONJUNCT PENALTY",
+    "punctuation": "punctuation ATOM...",
+    "root": "root CATEGORY PENALTY",
+    "index": "index CATEGORY [SILENT_SLOT...]",
+    "content": "content CATEGORY SLOT",
+    "variable": "variable ATOM...",
+    "ignore": "ignore FEATURE...",
+}
+
+
+class Line(NamedTuple):
+    """A rule: a pattern for each child, and the result where the patterns do not give it."""
+
+    patterns: tuple[Category, ...]
+    penalty: float
+    result: Category | None = None
+
+
+@dataclass
+class GrammarFile:
+    lines: defaultdict[Rule, list[Line]] = field(default_factory=lambda: defaultdict(list))
+    punctuation: set[str] = field(default_factory=set)
+    exceptions: list[Markup] = field(default_factory=list)
+    content: list[tuple[Category, int]] = field(default_factory=list)
+    open_atoms: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+
+    def _add(
+        self, rule: Rule, patterns: list[str], penalty: str, result: str | None = None
+    ) -> None:
+        if not math.isfinite(float(penalty)):
+            raise ValueError
+        made = None if result is None else Category.parse(result)
+        if made and any(mark in str(made).replace(",/", "") for mark in "*$,"):
+            raise InputError(f"the result {result} is a pattern; write one category")
+        self.lines[rule].append(Line(tuple(map(Category.parse, patterns)), float(penalty), made))
+
+    def read(self, keyword: str, fields: list[str]) -> None:
+        match keyword, *fields:
+            case "combine", symbol, left, right, penalty:
+                if symbol.lower() not in _BY_SYMBOL:
+                    known = " ".join(rule.symbol for rule in COMBINATORS)
+                    raise InputError(f"'{symbol}' is not a combinator; use one of {known}")
+                self._add(_BY_SYMBOL[symbol.lower()], [left, right], penalty)
+            case "change", source, "=>", result, penalty:
+                self._add(Rule.UNARY, [source], penalty, result)
+            case "change", left, right, "=>", result, penalty:
+                self._add(Rule.BINARY, [left, right], penalty, result)
+            case "coordinate", conjunction, conjunct, penalty:
+                self._add(Rule.CONJUNCTION, [conjunction, conjunct], penalty)
+            case "root", category, penalty:
+                self._add(Rule.ROOT, [category], penalty)
+            case "index", category, *silent:
+                self.exceptions.append(Markup.parse(category, [int(slot) for slot in silent]))
+            case "content", category, slot:
+                self.content.append((Category.parse(category), int(slot)))
+            case "punctuation", *atoms:
+                self.punctuation.update(Category.parse(atom).name for atom in atoms)
+            case "variable", *atoms:
+                self.open_atoms.update(Category.parse(atom).name for atom in atoms)
+            case "ignore", *features:
+                self.ignored.update(feature.lower() for feature in features)
+            case _:
+                raise ValueError
+
+
+def read_grammar(text: str, path: StrPath | None = None) -> GrammarFile:
+    grammar = GrammarFile()
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        if not (fields := line.partition("#")[0].split()):
+            continue
+        keyword = fields[0].lower()
+        if keyword not in _USAGE:
+            message = f"'{fields[0][:40]}' is not a keyword; start with one of {', '.join(_USAGE)}"
+            raise InputError(message, path, number)
+        try:
+            grammar.read(keyword, fields[1:])
+        except InputError as error:
+            raise InputError(error.message, path, number) from None
+        except ValueError:
+            raise InputError(f"write this line as: {_USAGE[keyword]}", path, number) from None
+    if not grammar.lines[Rule.ROOT]:
+        raise InputError("the grammar has no root; add a line such as 'root S 0'", path)
+    return grammar

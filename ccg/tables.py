@@ -1,0 +1,157 @@
+"""The grammar as integer tables, which grow as the kernels meet new pairs of states.
+
+The closure of a large category set under composition is too big to work out ahead, and most of
+it is never used. So a kernel lists the pairs that it lacks, `RuleTable.learn` asks the grammar,
+and the kernel carries on. No result depends on the numbers that states happen to get.
+"""
+
+import zlib
+from functools import cache
+
+import numpy as np
+
+from ccg import kernels
+from ccg.category import Category
+from ccg.grammar import Grammar, Step, cancelled
+from ccg.normal_form import State, allows, binary_states, is_whole, leaf_state, unary_states
+from ccg.rules import COMBINATORS, Rule
+from ccg.signs import Recipe
+
+# Two states can combine only if their masks share a bit. Commonly cancelled categories have bits
+# of their own; the rest share, which costs only a look-up that finds nothing.
+_FREE_RULES = (Rule.RIGHT_PUNCTUATION, Rule.LEFT_PUNCTUATION, Rule.COORDINATION)
+_OWN_BITS = {
+    key: bit
+    for bit, key in enumerate(
+        [f"{rule.symbol} " for rule in (*_FREE_RULES[:2], Rule.CONJUNCTION, Rule.BINARY)]
+        + [f"{rule} {y}" for rule in "><&" for y in ("N", "NP", "S", "S\\NP")]
+        + [f"{rule} {y}" for rule in (">B", "<Bx") for y in ("S", "S\\NP")]
+        + ["> PP", ">B NP", ">B PP", ">B2 S\\NP", "<Bx2 S\\NP", "<B S\\NP", "> S/NP"]
+    )
+}
+_ROOT_COST, _PHRASE_COST, _LAST_RESORT_COST = 4, 5, 7  # any one fragment is cheaper than two
+
+
+@cache
+def _bit(rule: Rule, shared: Category | None) -> int:
+    key = f"{rule.symbol} {shared or ''}"
+    others = 63 - len(_OWN_BITS)
+    return 1 << _OWN_BITS.get(key, len(_OWN_BITS) + zlib.crc32(key.encode()) % others)
+
+
+class _Rows:
+    """An array that rows are appended to."""
+
+    def __init__(self, shape: tuple[int, ...], dtype: type) -> None:
+        self.array: np.ndarray = np.zeros(shape, dtype)
+        self.size = 0
+
+    def extend(self, rows: list) -> int:
+        first, self.size = self.size, self.size + len(rows)
+        if self.size > len(self.array):
+            self.array = np.resize(self.array, (2 * self.size, *self.array.shape[1:]))
+        if rows:
+            self.array[first : self.size] = rows
+        return first
+
+
+class RuleTable:
+    """One thread's tables. State 0 is the goal, and step 0 glues a fragment to it."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.categories: list[Category] = []
+        self._category_ids: dict[Category, int] = {}
+        self._states: list[State | None] = [None]
+        self._state_ids: dict[State, int] = {}
+        self._recipe_ids: dict[Recipe, int] = {}
+        self._leaves: dict[Category, tuple[int, int]] = {}
+        self._known: dict[int, int] = {}
+        self._state_rows = _Rows((1024, 7), np.int64)
+        self._steps = _Rows((1024, 2), np.int32)
+        self.rules = _Rows((1024,), np.int8)
+        self.penalties = _Rows((1024,), np.float32)
+        self._recipes = _Rows((1024,), np.int32)
+        self._pairs = np.zeros((1 << 12, 2), np.int64)
+        self._state_rows.extend([(0, 0, -1, 0, 0, -1, 0)])
+        self._empty = self._recipe(Recipe((), ()))
+        self._add_steps([(0, self._empty, Rule.GLUE, 0.0)])
+
+    def arrays(self) -> kernels.Tables:
+        return kernels.Tables(
+            self._state_rows.array, self._steps.array, self._recipes.array, self._pairs
+        )
+
+    def leaf_steps(self, categories: tuple[Category, ...]) -> np.ndarray:
+        """For each category, its step inside a sentence and as the first word."""
+        for category in categories:
+            if category not in self._leaves:
+                slots = self.grammar.lexical(category)[1]
+                recipe = self._recipes.extend([len(slots), *slots])
+                states = [self._state(leaf_state(self.grammar, category, x)) for x in (False, True)]
+                first = self._add_steps([(state, recipe, Rule.LEAF, 0.0) for state in states])
+                self._leaves[category] = first, first + 1
+        return np.array([self._leaves[c] for c in categories], np.int32).reshape(-1, 2)
+
+    def learn(self, keys: np.ndarray) -> None:
+        """Enter the pairs that a kernel asked for."""
+        new = {}
+        for key in set(keys.tolist()):
+            left, right = self._states[key >> 32], self._states[key & 0xFFFFFFFF]
+            assert left is not None and right is not None
+            made = binary_states(self.grammar, left, right)
+            new[key] = self._enter(made) << 32 | len(made) if made else 0
+        self._known.update(new)
+        if 4 * len(self._known) > len(self._pairs):
+            new = self._known
+            self._pairs = np.zeros((1 << (8 * len(new)).bit_length(), 2), np.int64)
+        kernels.insert_pairs(self._pairs, np.array(list(new.items()), np.int64))
+
+    def _enter(self, made: list[tuple[Step, State]]) -> int:
+        return self._add_steps(
+            [(self._state(state), self._recipe(s.recipe), s.rule, s.penalty) for s, state in made]
+        )
+
+    def _add_steps(self, steps: list[tuple[int, int, Rule, float]]) -> int:
+        self.rules.extend([int(step[2]) for step in steps])
+        self.penalties.extend([step[3] for step in steps])
+        return self._steps.extend([step[:2] for step in steps])
+
+    def _recipe(self, recipe: Recipe) -> int:
+        if recipe not in self._recipe_ids:
+            code = [len(recipe.values)]
+            for sources in recipe.values:
+                code += [len(sources), *sources]
+            code += [len(recipe.fills), *(source for fill in recipe.fills for source in fill)]
+            self._recipe_ids[recipe] = self._recipes.extend(code)
+        return self._recipe_ids[recipe]
+
+    def _state(self, state: State) -> int:
+        if (number := self._state_ids.get(state)) is not None:
+            return number
+        category = state.sign.category
+        if category not in self._category_ids:
+            self._category_ids[category] = len(self.categories)
+            self.categories.append(category)
+        changes = unary_states(self.grammar, state)
+        first = self._enter(changes)
+        root, cost = -1, 0
+        if is_whole(state) and not (state.changes and category.slash):
+            cost = _LAST_RESORT_COST if category.arity > 1 else _PHRASE_COST
+            if (penalty := self.grammar.root_penalty(category)) is not None:
+                root, cost = self._add_steps([(0, self._empty, Rule.ROOT, penalty)]), _ROOT_COST
+        row = (self._mask(state, 0), self._mask(state, 1), self._category_ids[category])
+        self._states.append(state)
+        number = self._state_rows.extend([(*row, first, first + len(changes), root, cost)])
+        self._state_ids[state] = number
+        return number
+
+    def _mask(self, state: State, side: int) -> int:
+        category, mask = state.sign.category, 0
+        for rule in (*self.grammar.roles(category, side), *_FREE_RULES):
+            if allows(self.grammar, rule, state, side):
+                shared = category.conjunct if rule is Rule.COORDINATION else None
+                if rule in COMBINATORS:
+                    shared = cancelled(rule, category, side)
+                mask |= _bit(rule, shared and shared.bare)
+        return mask
