@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from ccg import Category
 from ccg.errors import InputError
 from ccg.files import StrPath, read_lines
 
@@ -91,7 +92,7 @@ class SeedLexicon:
         if kind == "grammar":
             self.grammar = fields[0]
             return
-        categories = tuple(dict.fromkeys(fields[keys:]))
+        categories = tuple(dict.fromkeys(str(Category.parse(c)) for c in fields[keys:]))
         self._categories.update(dict.fromkeys(categories))
         if kind == "other":
             if self._other:

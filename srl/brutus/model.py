@@ -1,0 +1,146 @@
+"""The pipeline of Boxwell et al. (2011): POS, supertags, the best parse, roles on its heads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+from ccg import Forests, Grammar, Parse, Parser
+from ccg.arrayfile import Arrays
+from ccg.errors import InputError
+from ccg.progress import Progress, silent
+from srl.brutus.charts import Charts, Tags, gold_charts, seed_charts, stored_charts, worded
+from srl.brutus.predicates import Senses, find_predicates, train_finder
+from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
+from srl.model import TrainOptions
+from srl.sentence import Frame, Sentence
+from supertag import MaxentTagger, TaggedSentence, widening
+from supertag.lattices import BETAS, WIDEST
+
+_TAGGERS = ("supertagger", "finder", "pos_tagger")
+
+
+class Harvest(NamedTuple):
+    """What one pass over the charts yields."""
+
+    examples: Examples
+    supertagged: list[TaggedSentence]  # from the best parses, to teach the secondary supertagger
+
+    @classmethod
+    def gather(cls, charts: Charts, progress: Progress = silent) -> "Harvest":
+        examples, tagged = Examples(Senses.learn(charts.sentences)), []
+        for forests, sentences in charts.batches():
+            names = [str(category) for category in forests.lattices.categories]
+            tags = iter(examples.add(forests, sentences).tags.tolist())
+            tagged += [
+                TaggedSentence(s.words, tuple(names[next(tags)] for _ in s.words))
+                for s in sentences
+            ]
+            progress("Reading the charts", len(tagged), len(charts.sentences))
+        return cls(examples, tagged)
+
+
+def tag_and_parse(
+    supertagger: MaxentTagger, parser: Parser, sentences: Sequence[Sentence], pos: Tags | None
+) -> Iterator[tuple[list[int], Forests]]:
+    """Parse with beta-best supertags; see `supertag.widening`."""
+    words = [sentence.words for sentence in sentences]
+    return widening(parser, supertagger.nbest(words, pos, n=WIDEST, beta=BETAS[-1]), words)
+
+
+@dataclass(frozen=True)
+class BrutusModel:
+    """The methods `chart`, `c-dep`, `c-dep+` and `gold`; see `srl.model.Model`."""
+
+    parser: Parser
+    roles: RoleModel
+    supertagger: MaxentTagger
+    finder: MaxentTagger
+    pos_tagger: MaxentTagger | None = None
+
+    @classmethod
+    def train(
+        cls, corpus: Sequence[Sentence], options: TrainOptions, progress: Progress = silent
+    ) -> Self:
+        corpus = worded(corpus)
+        charts = _charts(corpus, options, progress)
+        examples, supertagged = Harvest.gather(charts, progress)
+        progress("Training the role models", 0, 1)
+        roles = RoleModel.train(examples, identifier=options.method in ("chart", "gold"))
+        if options.method == "c-dep+":
+            exceptions = {*auxiliary_dependencies(), *roleless_dependencies(examples)}
+            roles = replace(roles, exceptions=tuple(sorted(exceptions)))
+        progress("Training the role models", 1, 1)
+        pos, seed = charts.pos, options.seed
+        pos_tagger = None
+        if pos:
+            tagged = [TaggedSentence(s.words, row) for s, row in zip(supertagged, pos, strict=True)]
+            pos_tagger = MaxentTagger.train(tagged, seed=seed, progress=progress)
+        supertagger = MaxentTagger.train(supertagged, pos, seed=seed, progress=progress)
+        finder = train_finder(charts.sentences, pos, seed)
+        return cls(Parser(charts.grammar), roles, supertagger, finder, pos_tagger)
+
+    def label(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        pos = self._pos(sentences)
+        sense = self.roles.senses.sense
+        labelled = [
+            replace(s, predicates=found, frames=tuple(Frame(i, sense(s.words[i])) for i in found))
+            for s, found in zip(
+                sentences, find_predicates(self.finder, sentences, pos), strict=True
+            )
+        ]
+        wanted = [i for i, sentence in enumerate(labelled) if sentence.frames]
+        todo = [labelled[i] for i in wanted]
+        pos = pos and [pos[i] for i in wanted]
+        for numbers, forests in tag_and_parse(self.supertagger, self.parser, todo, pos):
+            found = self.roles.label(forests, forests.best(), [todo[i] for i in numbers])
+            for i, frames in zip(numbers, found, strict=True):
+                labelled[wanted[i]] = replace(todo[i], frames=frames)
+        return labelled
+
+    def derivations(self, sentences: Sequence[Sentence]) -> list[Parse | None]:
+        parses: list[Parse | None] = [None] * len(sentences)
+        pos = self._pos(sentences)
+        for numbers, forests in tag_and_parse(self.supertagger, self.parser, sentences, pos):
+            for i, parse in zip(numbers, forests.best(), strict=True):
+                parses[i] = parse
+        return parses
+
+    def _pos(self, sentences: Sequence[Sentence]) -> Tags | None:
+        """Use a sentence's own tags if they are of the training corpus's set, else predict them."""
+        if self.pos_tagger is None:
+            return None
+        known = set(self.pos_tagger.tags)
+        given = [
+            next((row for row in (s.pos, s.xpos) if row and known.issuperset(row)), None)
+            for s in sentences
+        ]
+        bare = [s.words for s, row in zip(sentences, given, strict=True) if row is None]
+        guesses = iter(self.pos_tagger.tag(bare))
+        return [row or next(guesses).tags for row in given]
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        meta: dict[str, Any] = {"grammar": self.parser.grammar.text}
+        arrays = {}
+        for name in ("roles", *_TAGGERS):
+            if part := getattr(self, name):
+                meta[name], own = part.state()
+                arrays.update({f"{name}/{key}": array for key, array in own.items()})
+        return meta, arrays
+
+    @classmethod
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        def part(name: str) -> tuple[dict[str, Any], Arrays]:
+            return meta[name], {key.removeprefix(f"{name}/"): a for key, a in arrays.items()}
+
+        taggers = [MaxentTagger.from_state(*part(name)) for name in _TAGGERS if name in meta]
+        return cls(Parser(Grammar(meta["grammar"])), RoleModel.from_state(*part("roles")), *taggers)
+
+
+def _charts(corpus: Sequence[Sentence], options: TrainOptions, progress: Progress) -> Charts:
+    if options.method == "gold":
+        if options.charts is not None:
+            raise InputError("the gold method learns from the corpus's trees; leave out --charts")
+        return gold_charts(corpus, progress)
+    if options.charts is not None:
+        return stored_charts(corpus, options.charts, options.jobs)
+    return seed_charts(corpus, options.lexicon, options.jobs, progress)
