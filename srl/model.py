@@ -12,7 +12,7 @@ from ccg.progress import Progress, silent
 from srl.sentence import Sentence
 
 if TYPE_CHECKING:
-    from ccg import Derivation
+    from ccg import Parse
 
 # Imported on demand, so that labelling with one method never loads another's libraries.
 METHODS = {
@@ -56,7 +56,7 @@ class Model(Protocol):
         them. Each argument has a span, a head and a score. Threads may call this at once.
         """
 
-    def derivations(self, sentences: Sequence[Sentence]) -> "list[Derivation | None]":
+    def derivations(self, sentences: Sequence[Sentence]) -> "list[Parse | None]":
         """Return each sentence's best CCG derivation, or None if the method has none."""
 
     def state(self) -> tuple[dict[str, Any], Arrays]:

@@ -1,0 +1,1 @@
+"""The little neural toolkit that the `forest` method needs, on numpy and numba."""
