@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ccg.formats.latex import to_latex as to_latex
     from ccg.formats.readers import read_lattices as read_lattices
     from ccg.formats.text import to_text as to_text
+    from ccg.formats.writers import write_parses as write_parses
     from ccg.grammar import Grammar as Grammar
     from ccg.lattices import Lattices as Lattices
     from ccg.parser import DEFAULT_BUDGET as DEFAULT_BUDGET
@@ -54,6 +55,7 @@ _MODULES = {
     "formats.latex": "to_latex",
     "formats.readers": "read_lattices",
     "formats.text": "to_text",
+    "formats.writers": "write_parses",
     "grammar": "Grammar",
     "lattices": "Lattices",
     "parser": "DEFAULT_BUDGET Parser",

@@ -14,6 +14,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ccg.category import Category
+from ccg.rules import Rule
 from ccg.signs import Sign, renumber
 
 _LABEL = re.compile(r"_([a-z])(?![\w])")
@@ -45,6 +46,12 @@ def is_raised(category: Category, source: Category) -> bool:
         and category.argument.result is category.result
         and category.argument.argument.matches(source)
     )
+
+
+def unary_rule(source: Category, result: Category) -> Rule:
+    if not is_raised(result, source):
+        return Rule.UNARY
+    return Rule.FORWARD_RAISING if result.slash == "/" else Rule.BACKWARD_RAISING
 
 
 class _Indexer:

@@ -127,6 +127,7 @@ class Parse:
     dependencies: tuple[Dependency, ...] = ()
     status: Status = Status(0)  # noqa: RUF009
     score: float = 0.0
+    id: str | None = None
 
     @property
     def spanning(self) -> bool:

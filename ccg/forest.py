@@ -26,6 +26,13 @@ FIELDS = {
     "dep": ("dep_functor", "dep_category", "dep_slot", "dep_argument"),
     "link": ("link_edge", "link_dep"),
 }
+DTYPES: dict[str, type] = {
+    "status": np.uint8,
+    **{f"{group}_offsets": np.int64 for group in FIELDS},
+    **{name: np.int32 for names in FIELDS.values() for name in names},
+    "edge_rule": np.int8,
+    "edge_penalty": np.float32,
+}
 _NOTHING = frozen([], np.float64)
 
 
@@ -76,6 +83,8 @@ class Forests:
     link_edge: np.ndarray
     link_dep: np.ndarray
 
+    lattices: Lattices
+
     def __init__(
         self,
         grammar: Grammar,
@@ -84,27 +93,33 @@ class Forests:
         arrays: Mapping[str, np.ndarray],
     ) -> None:
         self.grammar, self.lattices, self.categories = grammar, lattices, tuple(categories)
-        for array in arrays.values():
-            array.flags.writeable = False
-        self.__dict__.update(arrays)
+        self.__dict__.update({name: frozen(arrays[name], dtype) for name, dtype in DTYPES.items()})
 
     def __len__(self) -> int:
         return len(self.status)
 
     def __getitem__(self, key: int | slice) -> Forests:
         first, end = bounds(key, len(self))
-        part, ours = object.__new__(Forests), self.__dict__
-        theirs = part.__dict__
-        for group, names in FIELDS.items():
-            offsets = ours[f"{group}_offsets"][first : end + 1]
-            run = slice(offsets[0], offsets[-1])
-            theirs[f"{group}_offsets"] = offsets = offsets - run.start
-            offsets.flags.writeable = False
+        part = object.__new__(_Part)
+        ours, theirs, limits = self.__dict__, part.__dict__, self._limits
+        for names, a, b in zip(FIELDS.values(), limits[first].tolist(), limits[end].tolist()):  # noqa: B905
             for name in names:
-                theirs[name] = ours[name][run]
+                theirs[name] = ours[name][a:b]
         part.grammar, part.categories = self.grammar, self.categories
-        part.lattices, part.status = self.lattices[first:end], self.status[first:end]
+        part.status, part.origin = self.status[first:end], (self, first, end)
         return part
+
+    @cached_property
+    def _limits(self) -> np.ndarray:
+        return np.stack([getattr(self, f"{group}_offsets") for group in FIELDS], 1)
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Every stored array, by name."""
+        return {name: getattr(self, name) for name in DTYPES}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Forests, (self.grammar, self.lattices, self.categories, self.arrays)
 
     def __repr__(self) -> str:
         return f"<Forests: {len(self)} sentences, {len(self.edge_parent)} edges>"
@@ -235,6 +250,23 @@ class Forests:
             scores,
         )
         return scores
+
+
+class _Part(Forests):
+    """Some sentences of other forests. What would cost a copy waits until it is asked for."""
+
+    origin: tuple[Forests, int, int]
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "lattices" and name not in DTYPES:
+            raise AttributeError(f"'Forests' object has no attribute '{name}'")
+        whole, first, end = self.origin
+        if name == "lattices":
+            value = whole.lattices[first:end]
+        else:
+            offsets = getattr(whole, name)
+            value = frozen(offsets[first : end + 1] - offsets[first], np.int64)
+        return self.__dict__.setdefault(name, value)
 
 
 def _checked(scores: ArrayLike | None, size: int, name: str) -> np.ndarray:

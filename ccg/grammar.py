@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ccg import signs
+from ccg import analysis, signs
 from ccg.category import Category
-from ccg.coindexation import is_modifier, is_raised, lexical_sign, rule_sign
+from ccg.coindexation import is_modifier, is_raised, lexical_sign, rule_sign, unary_rule
+from ccg.derivation import Derivation, Parse
 from ccg.errors import InputError
 from ccg.files import StrPath, read_lines
 from ccg.grammar_file import Line, read_grammar
@@ -40,6 +41,7 @@ class Grammar:
         self.unary = cache(self._unary)
         self.roles = cache(self._roles)
         self.content_slot = cache(self._content_slot)
+        self.plain = cache(self._plain)
         self._rule_sign = cache(lambda a, b: rule_sign(a, b, self._file.exceptions))
 
     @staticmethod
@@ -108,10 +110,23 @@ class Grammar:
             return category.arity
         return 0
 
-    def plain(self, category: Category) -> Category:
+    def _plain(self, category: Category) -> Category:
         """The category without the features that the grammar ignores."""
         ignored = self._file.ignored
         return category.with_atoms(a.bare if a.feature in ignored else a for _, a in category.atoms)
+
+    # Derivations that come from elsewhere.
+
+    def analyse(self, derivation: Derivation) -> Parse:
+        """A given derivation with its rules named, and its dependencies."""
+        return analysis.analyse(self, derivation)
+
+    def faults(self, derivation: Derivation) -> list[Derivation]:
+        """The constituents that no rule licenses. Normal form and roots are not checked."""
+        return [x.node for x in analysis.replay(self, derivation) if not x.licensed]
+
+    def accepts(self, derivation: Derivation) -> bool:
+        return not self.faults(derivation)
 
     # The rules, over signs.
 
@@ -187,12 +202,6 @@ class Grammar:
                 rule = unary_rule(sign.category, result)
                 steps[result] = Step(rule, *self.retype(sign, result), penalty)
         return tuple(steps.values())
-
-
-def unary_rule(source: Category, result: Category) -> Rule:
-    if not is_raised(result, source):
-        return Rule.UNARY
-    return Rule.FORWARD_RAISING if result.slash == "/" else Rule.BACKWARD_RAISING
 
 
 def cancelled(rule: Rule, category: Category, side: int) -> Category | None:

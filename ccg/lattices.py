@@ -48,7 +48,7 @@ def frozen(values: ArrayLike, dtype: type) -> np.ndarray:
 class Lattices:
     """Sentence s has words ``sentence_offsets[s:s + 2]``, and word w has ``word_offsets[w:w + 2]``
     of the entries. An entry is a `tags` index into `categories` with a log score in `scores`.
-    `words` and `pos` are optional, and flat over the batch.
+    `words` and `pos` are optional, and flat over the batch; so are the sentences' `ids`.
     """
 
     def __init__(
@@ -60,12 +60,13 @@ class Lattices:
         scores: ArrayLike,
         words: Sequence[str] | None = None,
         pos: Sequence[str] | None = None,
+        ids: Sequence[str] | None = None,
     ) -> None:
         self.categories = tuple(map(Category.parse, categories))
         self.sentence_offsets = frozen(sentence_offsets, np.int64)
         self.word_offsets = frozen(word_offsets, np.int64)
         self.tags, self.scores = frozen(tags, np.int32), frozen(scores, np.float64)
-        self.words, self.pos = words, pos
+        self.words, self.pos, self.ids = words, pos, ids
         self._check()
 
     def _check(self) -> None:
@@ -88,6 +89,8 @@ class Lattices:
             raise InputError("a score is NaN or +inf; give log scores")
         if any(category.conj for category in self.categories):
             raise InputError("a word cannot have a [conj] category; tag the conjunction 'conj'")
+        if self.ids is not None and len(self.ids) != len(self):
+            raise InputError(f"there are {len(self.ids)} ids but {len(self)} sentences")
         for column in self.words, self.pos:
             if column is not None and len(column) != len(words) - 1:
                 raise InputError(f"there are {len(column)} words but {len(words) - 1} supertags")
@@ -116,6 +119,12 @@ class Lattices:
         words = [dict(entries[a:b]) for a, b in pairwise(self.word_offsets.tolist())]
         return [words[a:b] for a, b in pairwise(self.sentence_offsets.tolist())]
 
+    def word_list(self) -> list[str]:
+        """The words or, where none were given, their positions."""
+        if self.words is not None:
+            return list(self.words)
+        return [str(at) for n in np.diff(self.sentence_offsets).tolist() for at in range(n)]
+
     @cached_property
     def entry_offsets(self) -> np.ndarray:
         """Where each sentence's entries start."""
@@ -138,6 +147,7 @@ class Lattices:
         part.word_offsets = frozen(words - i, np.int64)
         part.words = None if self.words is None else self.words[a:b]
         part.pos = None if self.pos is None else self.pos[a:b]
+        part.ids = None if self.ids is None else self.ids[first:end]
         return part
 
     def __repr__(self) -> str:
@@ -180,7 +190,8 @@ class LatticeBuilder:
         self._sizes += map(len, words)
         self.lengths.append(len(words))
 
-    def build(self, words: Sequence[str] | None, pos: Sequence[str] | None = None) -> Lattices:
+    def build(self, *columns: Sequence[str] | None) -> Lattices:
+        """The lattices, with `columns` as their words, POS tags and ids."""
         tags, weights = np.array(self._tags, np.int64), np.array(self._weights, np.float64)
         word = owners(offsets_of(self._sizes)).astype(np.int64)
         if len(self._spellings) > len(self._ids):  # two spellings of a category are one entry
@@ -195,6 +206,5 @@ class LatticeBuilder:
             offsets_of(np.bincount(word[kept], minlength=len(self._sizes))),
             tags[kept],
             np.log(weights[kept]),
-            words,
-            pos,
+            *columns,
         )

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ccg import kernels as k
-from ccg.derivation import Parse, Status
+from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
 from ccg.files import StrPath
 from ccg.forest import FIELDS, Forests
+from ccg.given import forests_of
 from ccg.grammar import Grammar
 from ccg.lattices import Lattices, Supertags, frozen, offsets_of, owners
 from ccg.tables import RuleTable
@@ -64,6 +65,10 @@ class Parser:
         """
         with self._worker() as worker:
             return worker.run(lattices, budget, brackets, 1 << 62)
+
+    def forest_of(self, derivations: Iterable[Derivation | Parse]) -> Forests:
+        """Given derivations as forests of one derivation each, for code that takes forests."""
+        return forests_of(self.grammar, derivations)
 
     def batches(
         self, lattices: Lattices | Iterable[Lattices], budget: int = DEFAULT_BUDGET, jobs: int = 1

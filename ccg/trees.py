@@ -106,9 +106,8 @@ class Trees:
 def parse_of(forest: Forests, edges: Sequence[int], score: float) -> Parse:
     """The derivation that `edges`, in topological order, make in a forest of one sentence."""
     lattice, index = forest.lattices, np.array(edges, np.int64)
-    n = len(lattice.word_offsets) - 1
-    words = tuple(map(str, range(n)) if lattice.words is None else lattice.words)
-    pos = None if lattice.pos is None else tuple(lattice.pos)
+    words = lattice.word_list()
+    pos = ("",) * len(words) if lattice.pos is None else tuple(lattice.pos)
     nodes = forest.edge_parent[index]
     columns = [nodes, forest.edge_left[index], forest.edge_right[index], forest.edge_rule[index]]
     columns += [forest.node_category[nodes], forest.node_entry[nodes], forest.node_head[nodes]]
@@ -117,7 +116,7 @@ def parse_of(forest: Forests, edges: Sequence[int], score: float) -> Parse:
     for node, left, right, rule, category, entry, head, start in np.array(columns).T.tolist():
         if entry >= 0:
             tag = lattice.categories[lattice.tags[entry]]
-            built[node] = start, Derivation.leaf(tag, words[start], pos[start] if pos else None)
+            built[node] = start, Derivation.leaf(tag, words[start], pos[start] or None)
         elif category >= 0:
             children = [built.pop(child) for child in (left, right) if child >= 0]
             side = int(right >= 0 and head >= children[1][0])
@@ -130,4 +129,5 @@ def parse_of(forest: Forests, edges: Sequence[int], score: float) -> Parse:
     used = np.zeros(len(forest.edge_parent), np.bool_)
     used[index] = True
     dependencies = forest.dependencies_at(np.unique(forest.link_dep[used[forest.link_edge]]))
-    return Parse(fragments, tuple(sorted(dependencies)), Status(int(forest.status[0])), score)
+    status, name = Status(int(forest.status[0])), lattice.ids[0] if lattice.ids else None
+    return Parse(fragments, tuple(sorted(dependencies)), status, score, name or None)
