@@ -1,10 +1,11 @@
 """Supertag lattices for the parser: from a seed lexicon, and widened until sentences parse."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from ccg import Forests, Lattices, Parser
+from ccg import Category, Forests, Lattices, Parser
 from ccg.progress import Progress, silent
 from supertag import hmm
 from supertag.combinability import informed_transitions
@@ -16,8 +17,10 @@ from supertag.maxent import Lattice, Words
 BETAS = (0.3, 0.1, 0.01, 0.001)
 WIDEST = 8  # categories a word
 
-ITERATIONS = 3
-RANK_DECAY = 0.6
+# A few iterations of EM sharpen a lexicon's preferences; many more drift away from them.
+_ITERATIONS = 3
+_RANK_DECAY = 0.6
+_LEXICON_SHARE = 0.1  # of each word's probability, so that the HMM cannot rule a category out
 
 
 def widening(
@@ -67,31 +70,34 @@ def seed_lattices(
     )
     # A lexicon, unlike a dictionary, lists the likeliest category first.
     word = trellis.entry_word
-    preference = RANK_DECAY ** (np.arange(len(word)) - trellis.first_entry[word])
-    counts = np.bincount(trellis.tokens)[word] * preference / np.bincount(word, preference)[word]
-    start = Hmm.from_counts(
-        trellis, informed_transitions(trellis.tags) * np.bincount(trellis.entry_tag, counts), counts
-    )
-    model = hmm.fit(trellis, start, ITERATIONS, progress=progress).hmm
+    preference = _RANK_DECAY ** (np.arange(len(word)) - trellis.first_entry[word])
+    preference /= np.bincount(word, preference)[word]
+    counts = np.bincount(trellis.tokens)[word] * preference
+    transitions = informed_transitions(trellis.tags) * np.bincount(trellis.entry_tag, counts)
+    start = Hmm.from_counts(trellis, transitions, counts)
+    model = hmm.fit(trellis, start, _ITERATIONS, progress=progress).hmm
     if minimise:
         grammar = minimise_path(trellis, hmm.viterbi(trellis, model), exact=False).grammar
-        model = alternate(trellis, start, grammar, ITERATIONS, progress).hmm
-    wide = trellis.sentences(_posteriors(trellis, model))
+        model = alternate(trellis, start, grammar, _ITERATIONS, progress).hmm
+    wide = trellis.sentences(_cells(trellis, model, preference))
 
-    parsed: dict[int, Lattices] = {}
+    kept: dict[int, list[dict[Category, float]]] = {}
     for numbers, forests in widening(Parser(lexicon.grammar), wide, sentences):
-        parsed.update(zip(numbers, forests.lattices.to_dicts(), strict=True))
-        progress("Widening lattices", len(parsed), len(sentences))
-    return Lattices.from_dicts([parsed[i] for i in range(len(sentences))], sentences, pos)
+        kept.update(zip(numbers, forests.lattices.to_dicts(), strict=True))
+        progress("Widening lattices", len(kept), len(sentences))
+    return Lattices.from_dicts([kept[i] for i in range(len(sentences))], sentences, pos)
 
 
-def _posteriors(trellis: Trellis, model: Hmm) -> Lattice:
+def _cells(trellis: Trellis, model: Hmm, preference: np.ndarray) -> Lattice:
     """Return each token's likeliest tags with their probabilities."""
-    posteriors = hmm.expect(trellis, model).posteriors.tolist()
-    names = [trellis.tags[tag] for tag in trellis.entry_tag.tolist()]
-    first, nodes = trellis.first_entry[trellis.tokens].tolist(), trellis.first_node.tolist()
-    cells = []
-    for entry, start, end in zip(first, nodes, nodes[1:], strict=False):
-        scored = zip(posteriors[start:end], names[entry : entry + end - start], strict=True)
-        cells.append({tag: p for p, tag in sorted(scored, reverse=True)[:WIDEST]})
-    return cells
+    nodes = trellis.first_node
+    entries = np.arange(nodes[-1]) + np.repeat(
+        trellis.first_entry[trellis.tokens] - nodes[:-1], np.diff(nodes)
+    )
+    posteriors = hmm.expect(trellis, model).posteriors
+    scores = ((1 - _LEXICON_SHARE) * posteriors + _LEXICON_SHARE * preference[entries]).tolist()
+    names = [trellis.tags[tag] for tag in trellis.entry_tag[entries].tolist()]
+    return [
+        {tag: p for p, tag in sorted(zip(scores[a:b], names[a:b], strict=True))[: -WIDEST - 1 : -1]}
+        for a, b in pairwise(nodes.tolist())
+    ]

@@ -1,13 +1,11 @@
 """Between roles on spans, which corpora have, and roles on heads, which Brutus predicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from ccg import Forests, Trees
-from srl.sentence import Argument, Sentence
-
-_SPAN_REWARD = 2.0
+from ccg import Trees
+from srl.sentence import Argument
 
 
 class Constituents:
@@ -46,7 +44,7 @@ class Constituents:
         return max(range(end - 1, start - 1, -1), key=reach)
 
     def marks_content(self, sentence: int, predicate: int, head: int) -> int:
-        """Tell whether a corpus's head is a content word under a function word (1), or the reverse."""
+        """Return 1 if a head is the content word under a function word, -1 for the reverse."""
         above = self.head[self.phrase(sentence, head, [predicate], content=True)] != head
         below = self.content[self.phrase(sentence, head, [predicate])] != head
         return above - below
@@ -66,7 +64,7 @@ class Constituents:
     def arguments(
         self, sentence: int, predicate: int, roles: dict[int, tuple[str, float]], content: bool
     ) -> tuple[Argument, ...]:
-        """Raise each word's role to the highest phrase that holds no other role or the predicate."""
+        """Raise each word's role to its highest phrase without another role or the predicate."""
         full = {word: self.phrase(sentence, word, [predicate]) for word in roles}
         # Each conjunct has the dependency, but the coordination is one argument.
         words = [
@@ -86,17 +84,3 @@ class Constituents:
             head = self.content[node] if content else word
             found.append(Argument(role, self.start[node], self.end[node], head, score))
         return tuple(found)
-
-
-def agreeing_trees(forests: Forests, sentences: Sequence[Sentence]) -> Trees:
-    """Project role spans onto the chart: return the best parses, favouring those that have them."""
-    size = 1 + max(len(sentence.words) for sentence in sentences)
-    gold = [
-        (number * size + argument.start) * size + argument.end
-        for number, sentence in enumerate(sentences)
-        for frame in sentence.frames
-        for argument in frame.arguments
-        if argument.start is not None and argument.end is not None
-    ]
-    spans = (forests.span_sentence.astype(np.int64) * size + forests.span_start) * size
-    return forests.best(spans=_SPAN_REWARD * np.isin(spans + forests.span_end, gold))

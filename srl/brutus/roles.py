@@ -24,12 +24,12 @@ from srl.brutus.features import (
     join,
 )
 from srl.brutus.predicates import Senses
-from srl.brutus.projection import Constituents, agreeing_trees
+from srl.brutus.projection import Constituents
 from srl.sentence import Frame, Sentence
 
 IDENTIFIER_PRIOR, CLASSIFIER_PRIOR = 1.0, 5.0
 _ITERATIONS = 500
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-3
 # A guess raises F1 if it is right more than about half F1 of the time.
 _ROLE_RATE = 1 / 3
 
@@ -96,7 +96,7 @@ class Examples:
 
     def add(self, forests: Forests, sentences: Sequence[Sentence]) -> Trees:
         """Take the instances from every edge. Return the parses that the roles were placed on."""
-        trees = agreeing_trees(forests, sentences)
+        trees = forests.best()
         offsets = forests.lattices.sentence_offsets
         frames = _predicates(sentences, offsets)
         if not frames:
@@ -129,7 +129,7 @@ class Examples:
         if not any(labels.any() for _, labels, _ in self._batches):
             raise InputError("the corpus has no arguments to learn from; give one with roles")
         features, labels, weight = map(np.concatenate, zip(*self._batches, strict=True))
-        # Values were numbered as they came, but the model must not depend on how forests are batched.
+        # Values were numbered as they came, but the model must not depend on the batches.
         used = np.bincount(features.ravel(), minlength=len(self.vocabulary)) > 0
         names = ["", *sorted(compress(self.vocabulary, used))]
         numbers = np.zeros(len(used), np.int32)
