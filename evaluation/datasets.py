@@ -13,10 +13,13 @@ from srl.corpus import read_corpus
 from srl.sentence import Sentence
 
 _KEEPABLE = ("pos", "xpos", "lemmas", "feats", "predicates", "tree", "text")
+EWT_SPLITS = ("train", "dev", "test")
 # What `make data` installs, and where the rest comes from.
-_DOWNLOADED = ("frames", *(f"ewt/{split}.gold_conll.gz" for split in ("train", "dev", "test")))
+DOWNLOADED = (
+    *(f"ewt/{split}.{kind}.gz" for split in EWT_SPLITS for kind in ("gold_conll", "conllu")),
+    "frames",
+)
 _SOURCES = {
-    "ewt": "Universal Propositions 1.0 (UP_English-EWT)",
     "latvian": "github.com/LUMII-AILab/FullStack",
     "finnish": "github.com/TurkuNLP/Finnish_PropBank",
     "vectors": "any English word vectors in word2vec text format",
@@ -36,7 +39,7 @@ def find(name: str) -> Path:
     path = data_root() / name
     if path.exists():
         return path
-    if name in _DOWNLOADED:
+    if name in DOWNLOADED:
         remedy = "run `make data` (or `rolecall data`)"
     else:
         source = _SOURCES.get(Path(name).parts[0], "its authors")

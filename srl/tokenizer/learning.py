@@ -92,7 +92,8 @@ def _learn_clitics(habits: Habits, counts: _Counts) -> None:
                 if count > max(longer, shorter) and common and (count > 1 or len(word) <= 3):
                     habits.suffixes.add(word)
             elif _PREFIX.fullmatch(classes):
-                if 2 * count > sum(n for other, n in marked.items() if other.startswith(word)):
+                longer = sum(n for other, n in marked.items() if other.startswith(word)) - count
+                if count > longer:
                     habits.prefixes.add(word)
 
 
@@ -220,16 +221,20 @@ def _learn_boundaries(habits: Habits, counts: _Counts) -> None:
         and 3 * first[word] > 2 * count
         and (first[word] > 3 or counts.words[word.lower()] > count)
     }
-    habits.continuers = {w for w, n in counts.folded.items() if n >= 10 and 30 * last[w] < n}
+    habits.continuers = {
+        word
+        for word, count in counts.folded.items()
+        if count >= 10 and 30 * (last[word] + last[word[:-1]] * word.endswith(".")) < count
+    }
     lead: Counter[str] = Counter(dict.fromkeys(_BREAKS, 3))
     for words, following in pairwise(counts.sentences):
         if kind := ending(words):
             lead[f"{kind} {case(''.join(following[:3]))}"] += 1
     for words in counts.sentences:
         for i in range(1, len(words)):
-            if words[i][0].isalnum() and not words[i - 1][0].isalnum():
-                if kind := ending(words[max(0, i - 5) : i]):
-                    lead[f"{kind} {case(words[i])}"] -= 1
+            after_symbol = words[i][0].isalnum() and not words[i - 1][0].isalnum()
+            if after_symbol and (kind := ending(words[max(0, i - 5) : i])):
+                lead[f"{kind} {case(words[i])}"] -= 1
     habits.breaks = {kind for kind, count in lead.items() if count > 0}
 
 

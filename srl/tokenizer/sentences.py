@@ -148,11 +148,15 @@ class Tokenizer:
         habits, stem, next_case = self._habits, draft.words[-2], case(following)
         if stem in habits.ambiguous:
             keeps = next_case == "digit"
-        elif next_case == "other":  # "Mrs. Lee"
-            contraction = stem.istitle() and len(stem) > 1 and not _VOWEL.search(stem.lower())
-            keeps = contraction and following not in habits.starters
+        elif next_case == "other":  # a title has no vowel ("Mrs."), or stands first ("Prof.")
+            title = len(draft.words) == 2 or not _VOWEL.search(stem.lower())
+            keeps = (
+                title and stem.istitle() and 1 < len(stem) < 5 and following not in habits.starters
+            )
+        elif next_case == "lower":
+            keeps = not (stem.istitle() and following.capitalize() in habits.starters)
         else:
-            keeps = next_case == "lower" or (not stem.isdigit() and len(stem) <= 4)
+            keeps = not stem.isdigit() and len(stem) <= 4
         if keeps:
             draft.join_period()
         return "abbreviation" if keeps else "stop"
@@ -162,7 +166,7 @@ class Tokenizer:
         next_case = case(following)
         opening = next((w for w in self._words(following)[:3] if w[0].isalnum()), "")
         if kind == "abbreviation":
-            if opening in habits.starters and len(words[-1]) > 2:
+            if opening in habits.starters and fold(words[-1]) not in habits.continuers:
                 return True
         elif kind is not None:
             if len(words) == 2 and words[0].isdigit() and not line_break:  # "1. Mix the flour."

@@ -1,0 +1,226 @@
+"""Seeded random corpora, spelled in each layout by code that shares nothing with the readers."""
+
+import gzip
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+from ccg.errors import InputError
+from srl.corpus import read_corpus, write_corpus
+from srl.sentence import Argument, Frame, Sentence
+
+WORDS = ["cat", "Ann", "#", "#tag", "0", "1", "-", "_", "*", "(", ":)", "Y", "V", "näki", "猫", "é"]
+ROLES = ["A0", "A1", "A2", "AM-TMP", "AM-LOC"]
+
+
+def random_corpus(seed):
+    rng = random.Random(seed)
+    corpus = []
+    for number in range(6):
+        n = rng.randint(1, 9)
+        frames = []
+        for predicate in sorted(rng.sample(range(n), rng.randint(number == 3, min(n, 3)))):
+            arguments, start = [], 0
+            while start < n:
+                end = rng.randint(start + 1, min(n, start + 3))
+                if rng.random() < 0.6 and not start <= predicate < end:
+                    head = rng.randrange(start, end)
+                    arguments.append(Argument(rng.choice(ROLES), start, end, head))
+                start = end
+            frames.append(Frame(predicate, f"{rng.choice(['go', 'set_up'])}.01", tuple(arguments)))
+        corpus.append(
+            Sentence(
+                tuple(rng.choices(WORDS, k=n)),
+                f"s{number}",
+                tuple(rng.choices(["NOUN", "VERB"], k=n)),
+                predicates=tuple(frame.predicate for frame in frames),
+                frames=tuple(frames),
+            )
+        )
+    return corpus
+
+
+def bracket(frame, i):
+    for role, start, end, *_ in [*frame.arguments, ("V", frame.predicate, frame.predicate + 1)]:
+        if start <= i < end:
+            return f"({role}" * (i == start) + "*" + ")" * (i == end - 1)
+    return "*"
+
+
+def label(frame, i, v="_"):
+    return next(
+        (a.role for a in frame.arguments if a.head == i), v if i == frame.predicate else "_"
+    )
+
+
+def cells(layout, s, i):
+    frame = next((f for f in s.frames if f.predicate == i), None)
+    lemma, number = frame.sense.split(".") if frame else "--"
+    sense, flag = (frame.sense, "Y") if frame else "__"
+    brackets = [bracket(f, i) for f in s.frames]
+    heads = [label(f, i) for f in s.frames]
+    word, tag = s.words[i], s.pos[i]
+    parse = "(TOP(S" * (i == 0) + "*" + "))" * (i == len(s.words) - 1)
+    ud = [i + 1, word, "x", tag, "_", "_", 0, "dep"]
+    arguments = frame.arguments if frame else ()
+    finnish = [
+        f"{f.predicate + 1}:PBArg" + (f"M_{r[3:].lower()}" if "M" in r else f"_{r[1]}")
+        for f in s.frames
+        if (r := label(f, i)) != "_"
+    ]
+    return {
+        "gold_conll": ["doc", 0, i, word, tag, parse, lemma, sense if frame else "-", *brackets],
+        "v4_gold_conll": [
+            "doc",
+            0,
+            i,
+            word,
+            tag,
+            parse,
+            lemma,
+            number,
+            2,
+            "Al",
+            "*",
+            *brackets,
+            "(7)",
+        ],
+        "conll05": [word, tag, parse, "*", number, lemma, *brackets],
+        "conll09": [i + 1, word, "x", "y", tag, "Z", "_", "_", 0, 0, "R", "R", flag, sense, *heads],
+        "conllu": [*ud, "0:dep", "k=v", sense, *(label(f, i, "V") for f in s.frames)],
+        "up1.conllu": [*ud, flag, sense, *heads],
+        "finnish.conllu": [*ud, "|".join([*finnish, "1:x"]), f"PBSENSE={sense}" if frame else "_"],
+        "conllup": [
+            *ud,
+            sense,
+            "|".join(f"{a.role}:{a.head + 1}" for a in arguments) or "_",
+            "|".join(f"{a.role}:{a.start + 1}-{a.end}" for a in arguments) or "_",
+        ],
+    }[layout]
+
+
+def spell(layout, corpus):
+    lines = []
+    if layout == "conllup":
+        names = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL UP:PRED UP:ARGHEADS UP:ARGSPANS"
+        lines.append(f"# global.columns = {names}")
+    for s in corpus:
+        if "conllu" in layout:
+            lines += [f"# sent_id = {s.id}", "1-2\tab" + "\t_" * 8]
+        lines += ["\t".join(map(str, cells(layout, s, i))) for i in range(len(s.words))] + [""]
+    if layout == "v4_gold_conll":
+        lines = ["#begin document (doc); part 000", *lines, "#end document"]
+    return "\n".join(lines) + "\n"
+
+
+SPANS, HEADS = ("start", "end"), ("head",)
+LAYOUTS = {
+    "gold_conll": SPANS,
+    "v4_gold_conll": SPANS,
+    "conll05": SPANS,
+    "conll09": HEADS,
+    "conllu": HEADS,
+    "up1.conllu": HEADS,
+    "finnish.conllu": HEADS,
+    "conllup": SPANS + HEADS,
+}
+SAVINGS = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "bom": lambda text: "\ufeff" + text,
+    "spaces": lambda text: text.replace("\t", "   "),
+    "padded": lambda text: text.replace("\n", "\t\t \n"),
+    "blank lines": lambda text: "\n\n" + text.replace("\n\n", "\n\n\n"),
+    "no last line end": str.rstrip,
+}
+
+
+def essence(corpus, fields=SPANS + HEADS):
+    blank = dict.fromkeys({*SPANS, *HEADS} - set(fields))
+    return [
+        (
+            s.words,
+            s.pos,
+            s.predicates,
+            [f._replace(arguments=[a._replace(**blank) for a in f.arguments]) for f in s.frames],
+        )
+        for s in corpus
+    ]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_reads_however_it_is_saved(layout, tmp_path):
+    path = tmp_path / f"corpus.{layout}"
+    for seed in range(40):
+        corpus = random_corpus(seed)
+        for name, save in {"clean": str, **SAVINGS}.items():
+            path.write_bytes(save(spell(layout, corpus)).encode())
+            assert essence(read_corpus(path)) == essence(corpus, LAYOUTS[layout]), (seed, name)
+
+
+@pytest.mark.parametrize("layout", ["gold_conll", "v4_gold_conll", "conll05", "conll09"])
+def test_a_conll_file_shows_its_own_layout(layout, tmp_path):
+    path = tmp_path / "corpus.CONLL.gz"
+    for seed in range(40):
+        corpus = random_corpus(seed)
+        path.write_bytes(gzip.compress(spell(layout, corpus).encode()))
+        assert essence(read_corpus(path)) == essence(corpus, LAYOUTS[layout]), seed
+
+
+@pytest.mark.parametrize("format", ["jsonl", "conll", "conllu"])
+def test_what_is_written_reads_back(format, tmp_path):
+    fields = {"jsonl": SPANS + HEADS, "conll": SPANS, "conllu": HEADS}[format]
+    for seed in range(60):
+        corpus = random_corpus(seed)
+        if seed % 2:  # a model need not know senses
+            corpus = [
+                replace(s, frames=tuple(f._replace(sense=None) for f in s.frames)) for s in corpus
+            ]
+        write_corpus(corpus, tmp_path / f"out.{format}")
+        assert essence(read_corpus(tmp_path / f"out.{format}")) == essence(corpus, fields), seed
+
+
+@pytest.mark.parametrize("layout", ["gold_conll", "v4_gold_conll", "conll05", "conll09", "conllu"])
+def test_relabelling_changes_the_roles_and_nothing_else(layout, tmp_path):
+    path, out = tmp_path / f"in.{layout}", tmp_path / f"out.{layout}"
+    for seed in range(30):
+        corpus = random_corpus(seed)
+        bare = [replace(s, frames=()) for s in corpus]
+        path.write_text(spell(layout, bare), "utf-8")
+        read = zip(read_corpus(path), corpus, strict=True)
+        write_corpus([replace(old, frames=new.frames) for old, new in read], out)
+        # A multiword token gains empty role cells, and a closing comment joins the last sentence.
+        lines = [
+            ["1-2" if line.startswith("1-2\t") else line for line in text.split("\n") if line]
+            for text in (out.read_text("utf-8"), spell(layout, corpus))
+        ]
+        assert lines[0] == lines[1], seed
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, "jsonl"])
+def test_damage_gives_sentences_or_an_error_with_its_place(layout, tmp_path):
+    path, rng = tmp_path / f"corpus.{layout}", random.Random(0)
+    for seed in range(150):
+        corpus = random_corpus(seed)
+        if layout == "jsonl":
+            write_corpus(corpus, path)
+        text = path.read_text("utf-8") if layout == "jsonl" else spell(layout, corpus)
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randrange(len(text))
+            noise = rng.choice(
+                ["", "\t", "\n", "\n\n", "*", "(", ")", "9", "|", "V", "#", "null", "-"]
+            )
+            text = text[:at] + noise + text[at + rng.choice([0, 1, 1, 4]) :]
+        path.write_text(text, "utf-8")
+        try:
+            sentences = list(read_corpus(path))
+        except InputError as error:
+            assert error.path == path and "\n" not in str(error)
+            assert error.line is None or 1 <= error.line <= text.count("\n") + 1
+            continue
+        write_corpus(sentences, tmp_path / "out.jsonl")
+        assert essence(read_corpus(tmp_path / "out.jsonl"))[0][0] == sentences[0].words
+        for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines():
+            record = json.loads(line)
+            assert all(0 <= f["predicate"] < len(record["words"]) for f in record["frames"])

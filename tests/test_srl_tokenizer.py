@@ -1,0 +1,132 @@
+import json
+import pickle
+import random
+from itertools import accumulate, count, islice, pairwise
+
+import pytest
+
+from ccg.errors import InputError
+from srl.corpus import SAMPLE, read_corpus
+from srl.sentence import Sentence
+from srl.tokenizer import Tokenizer
+
+
+def learn(*lines, times=5):
+    return Tokenizer.learn([Sentence(tuple(line.split())) for line in lines] * times)
+
+
+def cut(tokenizer, text):
+    return " | ".join(" ".join(sentence.words) for sentence in tokenizer.split(text))
+
+
+@pytest.fixture(scope="module")
+def english():
+    return Tokenizer.learn([Sentence(s.words) for s in read_corpus(SAMPLE)])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ann didn’t sing. She's tired!", "Ann did n’t sing . | She 's tired !"),
+        ("Dr. Lee paid $2,000.50 (10%).", "Dr. Lee paid $ 2,000.50 ( 10 % ) ."),
+        ("“Why?” she asked. “No.” We left.", "“ Why ? ” she asked . | “ No . ” | We left ."),
+        ("Mrs. Day met J. K. Roe.", "Mrs. Day met J. K. Roe ."),
+        (
+            "See https://a.org/x_(y)?z=1, or a.b@c.org.",
+            "See https://a.org/x_(y)?z=1 , or a.b@c.org .",
+        ),
+        ("a\u00a0b\u2003c\u200bd\te", "a b c d e"),
+        ("Good👍🏽👨‍👩‍👧🇫🇮🇱🇻", "Good 👍🏽 👨‍👩‍👧 🇫🇮 🇱🇻"),
+        (
+            "नमस्ते दुनिया। Привет, мир. 你好。再见。",
+            "नमस्ते दुनिया । | Привет , мир . | 你好 。 | 再见 。",
+        ),
+        ("A title\r\n\r\nwe fed\r\nthe cat\nThe end", "A title | we fed the cat | The end"),
+        ("We met Ann at the\nStation.", "We met Ann at the Station ."),
+        ("1. Open it.\n2. Close it.", "1 . Open it . | 2 . Close it ."),
+        (" \n\ufeff", ""),
+    ],
+)
+def test_ordinary_text(english, text, expected):
+    assert cut(english, text) == expected
+
+
+def test_the_corpus_decides_about_clitics_and_hyphens():
+    text = "Tom's well-known co-op"
+    assert (
+        cut(learn("Ann 's long - lost co-worker", "a half - open door"), text)
+        == "Tom 's well - known co-op"
+    )
+    assert cut(learn("Ann's long-lost co-worker"), text) == text
+    french = learn("L' homme qu' elle voit aujourd'hui .", "Voyez -vous l' eau ?")
+    assert cut(french, "Aimez-vous l’été aujourd'hui ?") == "Aimez -vous l’ été aujourd'hui ?"
+
+
+def test_the_corpus_decides_about_periods_and_colons():
+    finnish = learn("EU:n 3. kokous oli esim. täällä .", "Se alkoi .")
+    text = "YK:n 12. istunto oli esim. Oslossa. Se oli vuonna 1990. Se alkoi."
+    assert (
+        cut(finnish, text)
+        == "YK:n 12. istunto oli esim. Oslossa . | Se oli vuonna 1990 . | Se alkoi ."
+    )
+
+
+def test_raw_text_shows_words_that_are_written_as_one():
+    corpus = [Sentence(("da", "me", "eso"), text="dame eso")] * 3
+    assert cut(Tokenizer.learn(corpus), "Dame agua") == "Da me agua"
+
+
+def test_a_script_without_spaces_is_cut_into_the_corpus_words():
+    chinese = learn("我们 喜欢 猫 。", "他 在 北京 工作 。")
+    assert cut(chinese, "他喜欢北京。我们在上海工作。") == "他 喜欢 北京 。 | 我们 在 上海 工作 。"
+
+
+def test_words_are_respelled_as_the_corpus_has_them(english):
+    assert english.normalise(["n’t", "cafe\u0301"]) == ("n't", "café")
+    penn = learn("`` a '' -LRB- b -RRB-")
+    assert penn.normalise('" a " “ ( )'.split()) == ("``", "a", "''", "``", "-LRB-", "-RRB-")  # noqa: SIM905
+
+
+def test_any_text_cut_anywhere_gives_exact_slices_and_loses_nothing(english):
+    rng = random.Random(0)
+    bits = [*".!?'’\"-@/:()5。猫😀\u0301\u200dİß", " ", " ", " ", "\n", "\r\n", "\r", "\u2029"]
+    bits += ["The", "cat", "n't", "'s", "Dr.", "U.S.", "www.", "http://", "A", "Xyz"]
+    for _ in range(1500):
+        text = "".join(rng.choices(bits, k=rng.randint(0, 30)))
+        sentences = english.split(text)
+        cuts = sorted(rng.choices(range(len(text) + 1), k=4))
+        pieces = [text[a:b] for a, b in pairwise([0, *cuts, len(text)])]
+        assert list(english.stream(pieces)) == sentences, text
+        for s in sentences:
+            assert s.text == text[s.offsets[0][0] : s.offsets[-1][1]], text
+        for found in (sentences, [english.sentence(text)]):
+            words = [word for s in found for word in s.words]
+            assert words == [text[a:b] for s in found for a, b in s.offsets], text
+            assert "".join(words) == "".join(text.split()) and all(words), text
+            assert len(english.normalise(words)) == len(words)
+
+
+@pytest.mark.parametrize("piece", ["We sang. ", "We sang.\n", "la "])
+def test_endless_text_streams(english, piece):
+    sentences = list(islice(english.stream(piece * 50 for _ in count()), 2))
+    assert sentences[1].offsets[0][0] > sentences[0].offsets[-1][1]
+
+
+def test_state_is_json_and_gives_the_same_tokenizer(english):
+    text = " ".join(s.text for s in read_corpus(SAMPLE))
+    state = json.loads(json.dumps(english.state()))
+    for copy in (Tokenizer.from_state(state), pickle.loads(pickle.dumps(english))):
+        assert copy.split(text) == english.split(text)
+    for damaged in ({**state, "version": 99}, {**state, "joined": 3}):
+        with pytest.raises(InputError, match="tokeniser"):
+            Tokenizer.from_state(damaged)
+
+
+def test_token_f1_on_ewt(data_file):
+    tokenizer = Tokenizer.learn(read_corpus(data_file("ewt/train.gold_conll.gz")))
+    dev = list(read_corpus(data_file("ewt/dev.conllu.gz")))
+    gold, found = (
+        set(pairwise(accumulate((len(word) for s in corpus for word in s.words), initial=0)))
+        for corpus in (dev, tokenizer.split(" ".join(s.text for s in dev)))
+    )
+    assert 200 * len(gold & found) / (len(gold) + len(found)) >= 98
