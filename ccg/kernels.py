@@ -26,17 +26,16 @@ CELL_FIRST, CELL_END = 2, 3
 STATE, START, END, LAST_EDGE, FIRST_NODE, END_NODE = range(6)
 LEFT, RIGHT, STEP, PREVIOUS = range(4)
 WORD, TAG, SLOT, ORIGIN, NEXT = range(5)
-# Rows of Output.offsets and Output.rows. The last three are scratch.
+# Rows of Output.offsets and Output.rows. The last four are scratch.
 SPANS, NODES, ARCS, DEPS, LINKS = range(5)
 SPAN_START, SPAN_END = 0, 1
 NODE_START, NODE_END, NODE_HEAD, NODE_SPAN, NODE_CATEGORY, NODE_ENTRY = range(2, 8)
 EDGE_PARENT, EDGE_LEFT, EDGE_RIGHT, EDGE_STEP = range(8, 12)
 DEP_FUNCTOR, DEP_CATEGORY, DEP_SLOT, DEP_ARGUMENT = range(12, 16)
 LINK_EDGE, LINK_DEP = 16, 17
-NODE_VALUES, VALUES, DEP_NEXT = range(18, 21)
+NODE_VALUES, VALUES, NODE_NEXT, DEP_NEXT = range(18, 22)
 
 WORK_PER_EDGE = 48  # splits and pairs that may be tried for each edge of the budget
-MAX_HEADS = 256  # nodes that one item may split into: k conjunctions can give 2^k
 BUCKETS = 8
 _MARGIN = 512  # more than the values of any sign
 _GOLDEN = -0x61C8864680B583EB
@@ -74,6 +73,7 @@ class Output(NamedTuple):
     spanning: np.ndarray
     rows: np.ndarray
     keys: np.ndarray  # by node: a hash of its values
+    newest: np.ndarray  # by hash: a chain of the current item's nodes
     sets: np.ndarray  # values, as linked lists of head words or of waiting slots
     hashes: np.ndarray  # by list: the sum of its members' hashes, so that order does not count
     buckets: np.ndarray  # by waiting slot: chains of the dependencies that it has made
@@ -236,10 +236,10 @@ def _add_heads(
 ) -> int:
     states, steps, recipes, _ = tables
     items, edges, tags = chart.items, chart.edges, batch.tags
-    offsets, _, rows, keys, sets, hashes, buckets = out
+    offsets, _, rows, keys, newest, sets, hashes, buckets = out
     sentence, n_items = cursor[SENTENCE], cursor[ITEMS]
     first_entry = batch.word_offsets[batch.sentence_offsets[sentence]]
-    limit, max_heads = (1 << 60, 1 << 30) if cursor[UNLIMITED] else (budget, MAX_HEADS)
+    limit = 1 << 60 if cursor[UNLIMITED] else budget
 
     # Mark what the goal reaches, by END_NODE. Pruning has set the STEP of dropped edges to -1.
     for item in range(n_items):
@@ -293,12 +293,16 @@ def _add_heads(
                             base = b_values if source & 1 else a_values
                             key += hashes[rows[VALUES, base + (source >> 1)]]
                         at += recipes[at] + 1
-                    node = first_node
-                    while node < n_nodes and keys[node] != key:
-                        node += 1
-                    if node == n_nodes:
-                        if node - first_node == max_heads:
-                            return FOREST_TOO_BIG
+                    # `newest` is never cleared: an entry counts if its node hashes back to it.
+                    place = _slot(key, len(newest))
+                    node = chain = newest[place]
+                    if not first_node <= node < n_nodes or _slot(keys[node], len(newest)) != place:
+                        node = chain = -1
+                    while node >= 0 and keys[node] != key:
+                        node = rows[NODE_NEXT, node]
+                    if node < 0:
+                        node = newest[place] = n_nodes
+                        rows[NODE_NEXT, node] = chain
                         keys[node], rows[NODE_VALUES, node] = key, n_values
                         k = recipe + 1
                         for _ in range(size):

@@ -2,6 +2,7 @@
 
 - Eisner (1996): a forward composition is never the functor of a forward rule; likewise backward.
 - A raised category is only ever composed.
+- Crossed and generalised composition reach past a modifier to a head, not to another modifier.
 - A list of conjuncts branches to the right.
 - Punctuation attaches as high as it can, to the phrase on its left: a phrase that has absorbed a
   mark is never a right child. Marks that open a sentence attach last of all.
@@ -68,7 +69,9 @@ def allows(grammar: Grammar, rule: Rule, state: State, side: int) -> bool:
     if rule is Rule.COORDINATION:
         return category.conj if side else is_whole(state) and form is not Form.COORDINATED
     if rule in COMBINATORS:
-        primary, degree, _ = COMBINATORS[rule]
+        primary, degree, slash = COMBINATORS[rule]
+        if side != primary and (degree > 1 or slash == "\\/"[primary]):
+            return state.sign.variables[category.arity] == 0  # it heads its own result
         return not (side == primary == form) and (degree > 0 or form is not Form.RAISED)
     return form is not Form.RAISED and form is not Form.OPENER
 

@@ -139,6 +139,7 @@ def _output(capacity: int) -> tuple[np.ndarray, ...]:
     return (
         np.empty((k.DEP_NEXT + 1, capacity), np.int32),
         np.empty(capacity, np.int64),
+        np.zeros(1 << 12, np.int32),
         np.empty((capacity, k.NEXT + 1), np.int32),
         np.empty(capacity, np.int64),
         np.empty((capacity, k.BUCKETS), np.int32),

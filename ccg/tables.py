@@ -40,19 +40,27 @@ def _bit(rule: Rule, shared: Category | None) -> int:
 
 
 class _Rows:
-    """An array that rows are appended to."""
+    """An array that rows are appended to. They wait in a list until the array is asked for."""
 
     def __init__(self, shape: tuple[int, ...], dtype: type) -> None:
-        self.array: np.ndarray = np.zeros(shape, dtype)
-        self.size = 0
+        self._array: np.ndarray = np.zeros(shape, dtype)
+        self._size = 0
+        self._waiting: list = []
 
     def extend(self, rows: list) -> int:
-        first, self.size = self.size, self.size + len(rows)
-        if self.size > len(self.array):
-            self.array = np.resize(self.array, (2 * self.size, *self.array.shape[1:]))
-        if rows:
-            self.array[first : self.size] = rows
-        return first
+        """Return the number of the first new row."""
+        self._waiting += rows
+        self._size += len(rows)
+        return self._size - len(rows)
+
+    @property
+    def array(self) -> np.ndarray:
+        if self._waiting:
+            if self._size > len(self._array):
+                self._array = np.resize(self._array, (2 * self._size, *self._array.shape[1:]))
+            self._array[self._size - len(self._waiting) : self._size] = self._waiting
+            self._waiting = []
+        return self._array
 
 
 class RuleTable:
