@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -38,6 +39,9 @@ class Counts(NamedTuple):
         return {"p": self.p, "r": self.r, "f1": self.f1, **self._asdict()}
 
 
+_shared_counts = lru_cache(4096)(Counts)  # most sentences have the same few counts
+
+
 def add_counts(counts: Iterable[Sequence[int]]) -> Counts:
     return Counts(*map(sum, zip(*counts, strict=True)))
 
@@ -57,7 +61,7 @@ class Score:
     )
 
     def add(self, outcome: Outcome) -> None:
-        self.sentences.append(Counts(*map(len, outcome)))
+        self.sentences.append(_shared_counts(*map(len, outcome)))
         for counter, roles in zip(self._roles, outcome, strict=True):
             for role in roles:
                 counter[role] += 1

@@ -192,7 +192,7 @@ def check_corpus(
             if tag is not None
         },
         lexicon=_coverage(train, tags, lexicon or default_lexicon(tags.elements())),
-        overlap=held_out and _overlap(train, held_out),
+        overlap=None if held_out is None else _overlap(train, held_out),
     )
 
 

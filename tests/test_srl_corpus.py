@@ -101,6 +101,14 @@ def test_props_files_are_for_scoring_only(read):
         read("a.props", props)
 
 
+def test_shared_task_test_files_give_predicates_without_roles(read):
+    assert read("a.conll05", "Ann NNP -\nsings VBZ sing\n")[0].predicates == (1,)
+    with pytest.raises(InputError, match="2 target verbs but 0"):
+        read("a.conll05", "Ann NNP\nsings VBZ\n")
+    (sentence,) = read("a.conll09", "1 Sing _ sing _ VB _ _ _ 0 _ ROOT Y\n")
+    assert (sentence.predicates, sentence.lemmas, sentence.pos) == ((0,), ("sing",), ("VB",))
+
+
 def test_a_folder_is_read_in_order_without_its_other_files(tmp_path):
     (tmp_path / "b").mkdir()
     for name in ("b/1.jsonl", "a.jsonl", ".hidden.jsonl", "README.md", "info.json"):

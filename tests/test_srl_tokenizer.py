@@ -71,9 +71,30 @@ def test_the_corpus_decides_about_periods_and_colons():
     )
 
 
+def test_an_ordinal_keeps_its_period_without_a_space():
+    assert cut(learn("Tas bija 2010. gadā ."), "Bija 1914.gadā.") == "Bija 1914. gadā ."
+
+
 def test_raw_text_shows_words_that_are_written_as_one():
     corpus = [Sentence(("da", "me", "eso"), text="dame eso")] * 3
     assert cut(Tokenizer.learn(corpus), "Dame agua") == "Da me agua"
+
+
+def test_text_that_is_already_tokenised_teaches_nothing_about_spaces():
+    lines = ["a well - known cat , Ann,", "a half - open door , Ann,"] * 3
+    corpus = [Sentence(tuple(line.split()), text=line) for line in lines]
+    assert Tokenizer.learn(corpus).state() == learn(*lines, times=1).state()
+
+
+def test_any_corpus_gives_a_tokenizer():
+    rng = random.Random(0)
+    bits = [*"aA5.'-,$^猫\u0301😀 ", "n't", "İ"]
+    for size in range(150):
+        words = ["".join(rng.choices(bits, k=rng.randint(1, 3))) for _ in range(20)]
+        corpus = [Sentence(tuple(rng.choices(words, k=rng.randint(0, 6)))) for _ in range(size)]
+        text = "".join(rng.choices(words, k=12))
+        found = [w for sentence in Tokenizer.learn(corpus).split(text) for w in sentence.words]
+        assert "".join(found) == text.replace(" ", "") and all(found), text
 
 
 def test_a_script_without_spaces_is_cut_into_the_corpus_words():
@@ -129,4 +150,6 @@ def test_token_f1_on_ewt(data_file):
         set(pairwise(accumulate((len(word) for s in corpus for word in s.words), initial=0)))
         for corpus in (dev, tokenizer.split(" ".join(s.text for s in dev)))
     )
-    assert 200 * len(gold & found) / (len(gold) + len(found)) >= 98
+    f1 = 200 * len(gold & found) / (len(gold) + len(found))
+    print(f"Token F1 on EWT dev: {f1:.1f}")
+    assert f1 >= 98

@@ -75,7 +75,10 @@ def _span_frames(
         elif not spans:
             continue
         else:
-            raise block.error(f"role column {number + 1} has no predicate; mark it with (V*)")
+            raise block.error(
+                f"role column {number + 1} has no predicate; mark it with (V*), "
+                "or remove any blank line inside the sentence"
+            )
         if predicate in frames:
             raise block.error("this word is the (V*) of two role columns; keep one", predicate)
         frames[predicate] = make_frame(predicate, senses.get(predicate), spans)
@@ -150,7 +153,9 @@ def _read_2005(block: Block) -> Sentence:
         if lemma != "-":
             number = columns[target - 1][row] if numbered else "-"
             senses[row] = None if number == "-" else f"{lemma}.{number}"
-    if len(senses) != len(columns) - target - 1:
+    # The task's test files have targets and no roles; a column of tags would have no dashes.
+    unlabelled = target == len(columns) - 1 and ("-" in columns[target] or len(block.lines) == 1)
+    if len(senses) != len(columns) - target - 1 and not unlabelled:
         raise block.error(
             f"this sentence has {len(senses)} target verbs but {len(columns) - target - 1} role "
             "columns; end each line with the target (or -) and a column for each target"

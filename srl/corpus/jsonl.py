@@ -31,6 +31,8 @@ def _decode(line: str) -> Any:
             _encode(record).encode()
         return record
     except json.JSONDecodeError as error:
+        if line.strip() in ("[", "{"):
+            raise InputError("this JSON spans lines; write one whole object a line") from None
         cause = f"{error.msg} at column {error.colno}"
         raise InputError(f"this is not JSON ({cause}); write one whole object a line") from None
     except UnicodeEncodeError:
@@ -47,9 +49,12 @@ def from_record(record: Any, path: str = "", line: int = 0) -> Sentence:
     if not all(map(str.strip, words)):
         raise InputError('"words" holds a blank word; remove it')
     text = _optional(record, "text", str)
-    columns: dict[str, Any] = {key: _strings(record, key) for key in _COLUMNS}
-    for key, cells in columns.items():
-        if cells is not None and len(cells) != len(words):
+    columns: dict[str, Any] = {}
+    for key in _COLUMNS:
+        if (cells := _strings(record, key)) is None:
+            continue
+        columns[key] = tuple(map(str.strip, cells))
+        if len(cells) != len(words):
             raise InputError(
                 f'"{key}" has {len(cells)} items for {len(words)} words; give one each'
             )
@@ -101,7 +106,7 @@ def _index(value: Any, name: str, limit: int) -> int:
     if type(value) is not int or not 0 <= value < limit:
         raise InputError(
             f"{name} {_encode(value)[:40]} is not a place in this sentence; "
-            f"give a whole number from 0 to {max(limit - 1, 0)}"
+            f"give a whole number from 0 to {max(limit - 1, 0)}, without quotes"
         )
     return value
 
@@ -180,7 +185,11 @@ def _frame_record(frame: Frame) -> dict[str, Any]:
         if description is not None:
             item["description"] = description
         arguments.append(item)
-    record = {"predicate": frame.predicate, "sense": frame.sense, "arguments": arguments}
+    record: dict[str, Any] = {
+        "predicate": frame.predicate,
+        "sense": frame.sense,
+        "arguments": arguments,
+    }
     if frame.particles:
         record["particles"] = frame.particles
     return record

@@ -13,7 +13,7 @@ from srl.tokenizer.words import WordCutter
 
 # What holds unless a corpus shows otherwise.
 _JOINED = ("a-a", "a-9", "9-a", "9-9", "a'a", "9'a", "9'9", "9.9", "9,9", "9:9", "9/9", "a&a")
-_JOINED_IN_NAMES = ("a.a", "a.9", "9.a", "a_a", "a_9", "9_a", "9_9", "^@a", "^#a")
+_JOINED_IN_NAMES = ("a.a", "a.9", "a_a", "a_9", "9_a", "9_9", "^@a", "^#a")
 _BREAKS = [f"{end}{closed} other" for end in ("stop", "mark") for closed in ("", "+")]
 _BREAKS += [kind.replace("other", "digit") for kind in _BREAKS]
 # Other spellings of one token.
@@ -36,6 +36,9 @@ class _Counts:
         self.glued: Counter[tuple[str, str]] = Counter()
         self.unsure: Counter[tuple[str, str]] = Counter()  # pairs from sentences without text
         self.gaps = [_gaps(sentence) for sentence in sentences]
+        known = [gap for gaps in self.gaps if gaps for gap in gaps]
+        if 100 * known.count(False) < len(known):  # the "text" is only the tokens, with spaces
+            self.gaps = [None] * len(sentences)
         for words, gaps in zip(self.sentences, self.gaps, strict=True):
             self.pairs.update(pairwise(words))
             if gaps is None:

@@ -32,9 +32,9 @@ class Tokenizer:
         self._fused = {f for w in habits.fused for f in (w, w.capitalize(), w.upper())}
         self._respell = {*habits.spellings, *'"' * bool(habits.quotes)}
         other = "’" if habits.apostrophe == "'" else "'"
-        self._marks = str.maketrans("", "", "\xad\u2060")
+        self._marks = dict.fromkeys(map(ord, "\xad\u2060"), "")  # soft hyphen, word joiner
         if habits.apostrophe:
-            self._marks |= str.maketrans({other: habits.apostrophe})
+            self._marks[ord(other)] = habits.apostrophe
 
     @classmethod
     def learn(cls, sentences: Iterable[Sentence]) -> Self:

@@ -36,6 +36,7 @@ class WordCutter:
         self._abbreviations = {fold(word) for word in habits.abbreviations} - habits.vocabulary
         self._suffixes = sorted(habits.suffixes, key=len, reverse=True)
         self._prefixes = sorted(habits.prefixes, key=len, reverse=True)
+        self._loose = {mark for mark in ".,!?:;)" if f"a{mark}$" not in habits.joined}
         total = sum(habits.unspaced.values())
         self._costs = {word: math.log(total / n) for word, n in habits.unspaced.items()}
         self._unknown_cost = math.log(total + 1) + 1
@@ -76,6 +77,10 @@ class WordCutter:
         """Cut text into atoms, join those that make one word, and take off the clitics."""
         if not text or text in self.habits.whole:
             return [text] if text else []
+        stem, mark = text[:-1], text[-1]
+        if mark in self._loose and stem.isalpha() and stem.isascii():  # most chunks that get here
+            abbreviated = mark == "." and self.is_abbreviation(stem)
+            return [text] if abbreviated else [*self._without_clitics(stem), mark]
         classes = shape(text)
         cuts = [0, *(match.end() for match in _ATOM.finditer(classes))]
         words: list[str] = []
@@ -85,7 +90,10 @@ class WordCutter:
             known = self._known_end(text, classes, cuts, atom)
             end = max(known, self._word_end(text, classes, cuts, atom))
             word, kind = text[start : cuts[end]], classes[start]
-            if end < last and text[cuts[end] : cuts[end + 1]] == "." and self.is_abbreviation(word):
+            after = classes[cuts[end] : cuts[end] + 2]
+            ordinal = self.habits.ordinals and after == ".a" and word.isdigit()  # "1914.gadā"
+            period = end < last and text[cuts[end] : cuts[end + 1]] == "."
+            if period and (ordinal or self.is_abbreviation(word)):
                 end += 1
                 words.append(word + ".")
             elif end == known:
