@@ -1,0 +1,256 @@
+"""The labeller: a model of any method, with the tokeniser that matches its training corpus."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from ccg.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.errors import InputError, RolecallError
+from ccg.files import StrPath, read_lines
+from ccg.progress import Progress, silent
+from srl.corpus import corpus_format, read_corpus
+from srl.model import METHODS, Model, TrainOptions, model_class
+from srl.sentence import Frame, Sentence
+from srl.streaming import BATCH_WORDS, batches, map_batches, one_blas_thread
+from srl.tokenizer import Tokenizer
+from srl.views.segments import span_of, span_text
+
+if TYPE_CHECKING:
+    from ccg import Derivation
+
+BUNDLED_MODEL = Path(__file__).with_name("data") / "english.rolecall"
+MODEL_FORMAT = 1
+MAX_WORDS = 1000
+
+# The options that only some methods read. The others refuse them, rather than ignore them.
+_OPTION_METHODS = {
+    "lexicon": ("forest", "chart", "c-dep", "c-dep+"),
+    "charts": ("forest", "chart", "c-dep", "c-dep+"),
+    **dict.fromkeys(("vectors", "raw_text", "frames", "passes", "checkpoint"), ("forest",)),
+}
+
+# How a data file's first line begins. Labelling it as running text would give nonsense.
+_NOT_TEXT = {
+    "jsonl": r'\{\s*"\w+"\s*:',
+    "conllu": r"# (sent_id|newdoc|text =|global\.columns)|1(\t[^\t]*){9}",
+    "conll": r"#begin document|\S+\s+\d+\s+0\s+\S+\s+\S+\s+\(\w+[(*]",
+    "stagged": r"([^\s|]+\|[^\s|]+\|[^\s|]+\s+){2}",
+    "auto": r"ID=\S+ PARSER=|\(<[TL] ",
+}
+
+
+class Document(list[Sentence]):
+    """The labelled sentences of one text. A notebook shows it as the HTML page does."""
+
+    def __init__(self, sentences: Iterable[Sentence] = (), labeller: "Labeller | None" = None):
+        super().__init__(sentences)
+        self._labeller = labeller
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Document, (list(self),)  # without the model
+
+    @property
+    def frames(self) -> list[Frame]:
+        """Every sentence's frames, in order. Their word numbers count within the sentence."""
+        return [frame for sentence in self for frame in sentence.frames]
+
+    def _repr_html_(self) -> str:
+        from srl.views.html import notebook_html
+
+        return notebook_html(self, self._labeller.derivations if self._labeller else None)
+
+
+class Labeller:
+    """Finds predicates and their roles. Threads may share one."""
+
+    def __init__(self, model: Model, tokenizer: Tokenizer, method: str = "forest") -> None:
+        self.model, self.tokenizer, self.method = model, tokenizer, method
+
+    @classmethod
+    def train(
+        cls,
+        corpus: Iterable[Sentence],
+        options: TrainOptions | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Learn a model and a tokeniser from sentences with frames."""
+        options = options or TrainOptions()
+        method = model_class(options.method)
+        for option, methods in _OPTION_METHODS.items():
+            if getattr(options, option) is not None and options.method not in methods:
+                flag = option.replace("_", "-")
+                raise InputError(f"the {options.method} method has no use for --{flag}; drop it")
+        sentences = [sentence for sentence in corpus if sentence.words]
+        if not any(frame.arguments for sentence in sentences for frame in sentence.frames):
+            raise InputError("the corpus has no roles to learn from; see `rolecall check`")
+        if options.method in _OPTION_METHODS["lexicon"] and options.charts is None:
+            from supertag.lexicon import default_lexicon
+
+            tags = [tag for sentence in sentences for tag in sentence.pos or ()]
+            options = replace(options, lexicon=options.lexicon or default_lexicon(tags))
+            progress("lexicon", 1, 1, f"Seed lexicon: {options.lexicon}")
+        model = method.train(sentences, options, progress)
+        return cls(model, Tokenizer.learn(sentences), options.method)
+
+    def save(self, path: StrPath) -> None:
+        """Write one self-contained file, atomically."""
+        save_arrays(path, "model", MODEL_FORMAT, *self._state())
+
+    @classmethod
+    def load(cls, path: StrPath | None = None) -> Self:
+        """Open a saved model, or the bundled English one."""
+        path = BUNDLED_MODEL if path is None else path
+        meta, arrays = load_arrays(path, "model", MODEL_FORMAT)
+        try:
+            if meta["method"] not in METHODS:
+                raise InputError(f"its method, {meta['method']!r}, is new; upgrade rolecall")
+            return cls._from_state(meta, arrays)
+        except InputError as error:
+            raise InputError(error.message, path) from None
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"this model is incomplete ({error!r}); train it again", path
+            ) from error
+
+    def _state(self) -> tuple[dict[str, Any], Arrays]:
+        model, arrays = self.model.state()
+        return {"method": self.method, "model": model, "tokenizer": self.tokenizer.state()}, arrays
+
+    @classmethod
+    def _from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        model = model_class(meta["method"]).from_state(meta["model"], arrays)
+        return cls(model, Tokenizer.from_state(meta["tokenizer"]), meta["method"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to other processes as the saved form, whatever the model holds at run time."""
+        return self._from_state, self._state()
+
+    def __call__(self, text: str) -> Document:
+        """Split text into sentences and words, and label it."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected text, not {type(text).__name__}; for words use label_words")
+        return Document(self.label(self.tokenizer.split(text)), self)
+
+    def label_words(
+        self, words: Iterable[str], predicates: Iterable[int] | None = None
+    ) -> Sentence:
+        """Label one sentence that is already tokenised; `predicates` count from 0."""
+        if isinstance(words, str):
+            raise TypeError("expected a list of words; for text, call the labeller itself")
+        given = None if predicates is None else tuple(sorted(set(predicates)))
+        return self._label_batch([Sentence(tuple(words), predicates=given)])[0]
+
+    def label(
+        self, sentences: Iterable[Sentence | str], *, jobs: int = 1, batch_words: int = BATCH_WORDS
+    ) -> Iterator[Sentence]:
+        """Label a stream lazily, in order and in constant memory. A string is one sentence.
+
+        A sentence that is refused comes back with an `error` and no frames. `jobs` is joblib's
+        `n_jobs`: threads, unless `joblib.parallel_config` names another backend.
+        """
+        if isinstance(sentences, str):
+            raise TypeError("expected sentences; for text, call the labeller itself")
+        stream = batches(map(self._tokenised, sentences), batch_words)
+        return chain.from_iterable(map_batches(Labeller._label_batch, self, stream, jobs))
+
+    @staticmethod
+    def forget(sentence: Sentence, tags: bool = True, predicates: bool = False) -> Sentence:
+        """Hide a corpus sentence's tags, lemmas and tree, or its predicates, from the model."""
+        if tags:
+            sentence = replace(sentence, pos=None, xpos=None, lemmas=None, feats=None, tree=None)
+        return replace(sentence, predicates=None, frames=()) if predicates else sentence
+
+    def read(self, path: StrPath, format: str | None = None) -> Iterator[Sentence]:
+        """Stream a file's sentences, ready for `label`.
+
+        `format` is a corpus format, "text" (running text), "lines" (a sentence a line) or "words"
+        (the same, already tokenised). By default the extension tells, or else it is "text".
+        """
+        if format is None and corpus_format(path) is None and not Path(path).is_dir():
+            return self.tokenizer.stream(_running_text(path))
+        if format == "text":
+            return self.tokenizer.stream(line for _, line in read_lines(path, keep_ends=True))
+        if format == "lines":
+            return (self.tokenizer.sentence(line) for _, line in read_lines(path))
+        if format == "words":
+            return (Sentence(tuple(line.split())) for _, line in read_lines(path))
+        return read_corpus(path, format)
+
+    def derivations(self, sentences: Sequence[Sentence]) -> "list[Derivation | None]":
+        """Each sentence's best CCG derivation; None if it is refused or the method has none."""
+        sentences = [self._tokenised(sentence) for sentence in sentences]
+        wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
+        with one_blas_thread():
+            inputs = [self._as_in_training(sentences[i]) for i in wanted]
+            found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
+        return [found.get(i) for i in range(len(sentences))]
+
+    def lexicon(self) -> dict[str, dict[str, float]]:
+        """The learned lexicon: each word's or POS tag's categories, with their probabilities."""
+        if not hasattr(self.model, "lexicon"):
+            raise RolecallError(f"only forest models learn a lexicon; this one is {self.method}")
+        return self.model.lexicon()
+
+    def _tokenised(self, sentence: Sentence | str) -> Sentence:
+        if isinstance(sentence, str):
+            return self.tokenizer.sentence(sentence)
+        if sentence.words or sentence.text is None:
+            return sentence
+        tokenised = self.tokenizer.sentence(sentence.text)
+        return replace(sentence, words=tokenised.words, offsets=tokenised.offsets)
+
+    def _as_in_training(self, sentence: Sentence) -> Sentence:
+        return replace(sentence, words=self.tokenizer.normalise(sentence.words), error=None)
+
+    def _label_batch(self, batch: list[Sentence]) -> list[Sentence]:
+        results = [_without_model(sentence) for sentence in batch]
+        inputs = [self._as_in_training(s) for s, r in zip(batch, results, strict=True) if not r]
+        with one_blas_thread():
+            labelled = iter(self.model.label(inputs) if inputs else ())
+        return [r or _finish(s, next(labelled)) for s, r in zip(batch, results, strict=True)]
+
+
+def _running_text(path: StrPath) -> Iterator[str]:
+    """The lines of a file whose format nobody named, unless it is plainly a data file."""
+    begun = False
+    for number, line in read_lines(path, keep_ends=True):
+        if not begun and line.strip():
+            begun = True
+            for format, pattern in _NOT_TEXT.items():
+                if re.match(pattern, line.lstrip()[:400]):
+                    message = f"this looks like {format}; add --from {format}, or else --from text"
+                    raise InputError(message, path, number)
+        yield line
+
+
+def _without_model(sentence: Sentence) -> Sentence | None:
+    """The result for a sentence that is refused or empty; None for one that the model gets."""
+    length, error = len(sentence.words), None
+    outside = [word for word in sentence.predicates or () if not 0 <= word < length]
+    if length > MAX_WORDS:
+        error = f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
+    elif outside:
+        error = f"predicate {outside[0]} is not among the {length} words; count from 0"
+    elif length:
+        return None
+    return replace(sentence, frames=(), error=error)
+
+
+def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:
+    """Put the user's own words back, and give each argument its text."""
+    frames = tuple(
+        frame._replace(
+            arguments=tuple(
+                argument._replace(text=span_text(sentence, *span_of(argument)))
+                for argument in frame.arguments
+            )
+        )
+        for frame in labelled.frames
+    )
+    predicates = sentence.predicates if labelled.error else tuple(f.predicate for f in frames)
+    return replace(
+        labelled, words=sentence.words, source=sentence.source, predicates=predicates, frames=frames
+    )

@@ -1,0 +1,113 @@
+"""Labelling a stream of any length in order, in constant memory, on one core or many."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import islice
+from typing import Any, TypeVar
+
+from ccg.errors import RolecallError
+from srl.sentence import Sentence
+
+BATCH_WORDS = 4000
+# Jobs wait for each other at the end of a round, so longer rounds idle less, and hold more.
+_BATCHES_PER_JOB = 6
+
+Batch = list[Sentence]
+Shared = TypeVar("Shared")
+
+
+def batches(sentences: Iterable[Sentence], size: int = BATCH_WORDS) -> Iterator[Batch]:
+    """Group sentences, in order, into lists of about `size` words."""
+    batch, words = [], 0
+    for sentence in sentences:
+        batch.append(sentence)
+        words += len(sentence.words) or 1
+        if words >= size:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch
+
+
+def map_batches(
+    work: Callable[[Shared, Batch], Batch], shared: Shared, stream: Iterator[Batch], jobs: int
+) -> Iterator[Batch]:
+    """Call `work(shared, batch)` on joblib's active backend, threads by default.
+
+    joblib would read ahead without limit when its results are taken slowly, so it gets one round
+    of batches at a time. While a round runs, the last one is handed on and the next one is read.
+    """
+    if jobs == 1:
+        yield from (work(shared, batch) for batch in stream)
+        return
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    size = _BATCHES_PER_JOB * effective_n_jobs(jobs)
+    with Parallel(
+        jobs, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="all"
+    ) as parallel:
+        finished: list[Batch] = []
+        waiting = list(islice(stream, size))
+        while waiting:
+            running = parallel([delayed(work)(shared, batch) for batch in waiting])
+            try:
+                yield from finished
+                waiting = list(islice(stream, size))
+            finally:  # even if the caller stops, so that no job is left running
+                finished = list(running)
+        yield from finished
+
+
+@contextmanager
+def dask_cluster(address: str, shared: object) -> Iterator[None]:
+    """Run jobs on the Dask cluster with this scheduler. Each worker gets `shared` only once."""
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise RolecallError("a cluster needs Dask; install rolecall's `dask` extra") from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError):
+        raise RolecallError(f"no Dask scheduler answers at {address}; check the address") from None
+    with client, parallel_config("dask", scatter=[shared]):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _blas(modules_loaded: int) -> Any:
+    """Finding the libraries takes milliseconds, so look again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _BlasLimit:
+    """The limit is one for the whole process: the first job in sets it, the last out lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs = 0
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._jobs:
+                self._limit = _blas(len(sys.modules)).limit(limits=1)
+            self._jobs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._jobs -= 1
+                if not self._jobs:
+                    self._limit.restore_original_limits()
+
+
+# The models' matrices are small: BLAS threads would only spin, and crowd out other jobs.
+one_blas_thread = _BlasLimit()

@@ -1,0 +1,1 @@
+"""Labelled sentences as people read them: in a terminal, a browser or a notebook."""
