@@ -1,0 +1,176 @@
+import errno
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ccg
+import cli
+from srl import Labeller, output, read_corpus
+from srl.corpus import SAMPLE
+from srl.model import METHODS
+from tests.toy import ToyModel
+
+CONLLU = (
+    "# sent_id = a\n"
+    "# note = kept\n"
+    "1\tAnn\tAnn\tPROPN\tNNP\t_\t2\tnsubj\t_\t_\t_\tARG2\n"
+    "2\tfeeds\tfeed\tVERB\tVBZ\t_\t0\troot\t_\tGloss=x\tfeed.01\tV\n"
+    "\n"
+)
+
+
+@pytest.fixture
+def label(rolecall, toy_file):
+    return lambda *arguments, **options: rolecall(
+        "label", "--model", toy_file, *arguments, **options
+    )
+
+
+def records(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def one_line_error(outcome, *parts):
+    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (1, "", 1), outcome
+    assert all(part in outcome.err for part in parts), outcome.err
+
+
+def test_the_choices_in_the_help_are_the_librarys():
+    assert tuple(METHODS) == cli.METHODS
+    assert (output.FORMATS, tuple(ccg.FORMATS)) == (cli.LABEL_FORMATS, cli.PARSE_FORMATS)
+
+
+def test_text_comes_from_an_option_a_file_or_a_pipe(label, tmp_path):
+    text = "Ann fed the cat.  Bob chased it.\n"
+    (tmp_path / "story.txt.gz").write_bytes(gzip.compress(text.encode()))
+    given = label("--text", text, "--format", "jsonl")
+    assert given == label(tmp_path / "story.txt.gz") == label(stdin=text) == label("-", stdin=text)
+    assert [record["offsets"][0] for record in records(given.out)] == [[0, 3], [18, 21]]
+    assert (given.code, given.err) == (0, "")
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.conllu", "out.conll.gz"])
+def test_the_extension_chooses_a_format_that_reads_back(label, tmp_path, name):
+    assert label("--text", "Ann fed the cat.", "--out", tmp_path / name) == (0, "", "")
+    [sentence] = read_corpus(tmp_path / name)
+    assert [argument.role for argument in sentence.frames[0].arguments] == ["ARG0", "ARG1"]
+
+
+def test_a_corpus_keeps_its_other_columns(label):
+    done = label("--from", "conllu", "--format", "conllu", "--words-only", stdin=CONLLU)
+    assert done.out == CONLLU.replace("ARG2", "ARG0").replace("feed.01", "feeds.01")
+    found = label("--from", "conllu", "--find-predicates", stdin=CONLLU)
+    assert records(found.out)[0]["frames"] == []
+
+
+@pytest.mark.parametrize(("text", "kind"), [(CONLLU, "conllu"), ('\n{"text": "Hi"}\n', "jsonl")])
+def test_piped_data_is_not_labelled_as_running_text(label, text, kind):
+    one_line_error(label(stdin=text), f"--from {kind}")
+    assert label("--from", "text", stdin=text).code == 0
+
+
+def test_a_long_sentence_keeps_its_line_and_sets_the_exit_code(label):
+    done = label("--from", "words", stdin=f"a fed b\n{'a ' * 1001}\nc fed d\n")
+    lines = records(done.out)
+    assert [bool(line.get("frames")) for line in lines] == [True, False, True]
+    assert "1,001 words" in lines[1]["error"]
+    assert done.code == cli.REFUSED and "sentence 2" in done.err
+
+
+@pytest.mark.parametrize("format", cli.LABEL_FORMATS)
+def test_bad_input_names_its_line_and_writes_nothing(label, tmp_path, format):
+    (tmp_path / "in.jsonl").write_text('{"text": "Ann fed it."}\n{"words": 3}\n')
+    one_line_error(label(tmp_path / "in.jsonl", "--format", format), "in.jsonl:2:")
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "message"),
+    [
+        (lambda: signal.raise_signal(signal.SIGINT), 130, "interrupted"),
+        (lambda: signal.raise_signal(signal.SIGTERM), 130, "interrupted"),
+        (lambda: exec(f"raise OSError({errno.ENOSPC}, 'No space left')"), 1, "No space left"),
+    ],
+)
+def test_a_run_cut_short_leaves_the_old_file(label, tmp_path, monkeypatch, fault, code, message):
+    out = tmp_path / "results" / "out.jsonl"
+    out.parent.mkdir()
+    out.write_text("old")
+    first = iter([True])
+    monkeypatch.setattr(ToyModel, "label", lambda _, batch: batch if next(first, 0) else fault())
+    done = label("--out", out, stdin="Ann fed the cat. " * 2000)
+    assert (done.code, done.err.count("\n")) == (code, 1) and message in done.err
+    assert list(out.parent.iterdir()) == [out] and out.read_text() == "old"
+
+
+def process(*arguments, **options):
+    command = [sys.executable, cli.__file__, *map(str, arguments)]
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
+
+
+def test_a_closed_pipe_ends_silently():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = process("score", SAMPLE, SAMPLE, stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (cli.CLOSED_PIPE, "")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_gets_one_line():
+    with open("/dev/full", "w") as full:
+        done = process("score", SAMPLE, SAMPLE, "--json", stdout=full)
+    assert done.returncode == 1
+    assert done.stderr == "rolecall: cannot write the output: No space left on device\n"
+
+
+def test_train_checks_its_output_before_it_starts(rolecall, tmp_path, monkeypatch):
+    monkeypatch.delattr(Labeller, "train")
+    corpus = tmp_path / "corpus.jsonl"
+    corpus.write_bytes(SAMPLE.read_bytes())
+    one_line_error(rolecall("train", corpus, "--out", tmp_path / "no" / "m"), "cannot write")
+    one_line_error(rolecall("train", corpus, "--out", tmp_path), "folder")
+    one_line_error(rolecall("train", corpus, "--out", corpus), "input too")
+
+
+def test_train_keeps_its_checkpoint_until_the_model_is_saved(rolecall, toy, tmp_path, monkeypatch):
+    def train(corpus, options, progress):
+        assert (options.seed, options.passes) == (7, 2)
+        if not Path(options.checkpoint).exists():
+            Path(options.checkpoint).touch()
+            raise KeyboardInterrupt
+        return toy
+
+    monkeypatch.setattr(Labeller, "train", train)
+    command = ("train", "sample", "--out", tmp_path / "m", "--seed", 7, "--passes", 2)
+    assert "resumes" in rolecall(*command).err
+    assert os.listdir(tmp_path) == ["m.checkpoint"]
+    assert rolecall(*command).code == 0
+    assert os.listdir(tmp_path) == ["m"]
+
+
+def test_score_prints_json_or_tables(rolecall):
+    scores = json.loads(rolecall("score", "sample", "sample", "--json").out)
+    assert [scores[metric]["f1"] for metric in ("span", "head", "head_in_span")] == [100] * 3
+    rows = [line.split() for line in rolecall("score", "sample", "sample").out.splitlines()]
+    assert ["Exact", "spans", "100.0", "100.0", "100.0"] in [row[:5] for row in rows]
+
+
+@pytest.mark.parametrize("arguments", [["label", "--jobs", "0"], ["label", "a", "--text", "b"]])
+def test_bad_options_are_refused(rolecall, arguments):
+    assert rolecall(*arguments).code == 2
+
+
+def test_compiling_is_announced_once(capsys):
+    import numba
+
+    if numba.config.DISABLE_JIT:
+        pytest.skip("nothing is compiled")
+    with cli.compile_notice(cli.Reporter()):
+        assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+    assert capsys.readouterr().err.count("Compiling") == 1
