@@ -159,7 +159,8 @@ def load_chart(path: StrPath) -> Chart:
             for name in _STRINGS
             if name in arrays
         }
-        lattices = Lattices(header["tags"], **{name: arrays[name] for name in _LATTICE}, **strings)
+        parts: dict[str, Any] = {name: arrays[name] for name in _LATTICE}
+        lattices = Lattices(header["tags"], **parts, **strings)
         if header["grammar"] is None:
             return Chart(lattices, None, None, header["meta"])
         grammar, categories = Grammar(header["grammar"]), map(Category.parse, header["categories"])

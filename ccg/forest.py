@@ -262,7 +262,7 @@ class _Part(Forests):
             raise AttributeError(f"'Forests' object has no attribute '{name}'")
         whole, first, end = self.origin
         if name == "lattices":
-            value = whole.lattices[first:end]
+            value: Any = whole.lattices[first:end]
         else:
             offsets = getattr(whole, name)
             value = frozen(offsets[first : end + 1] - offsets[first], np.int64)

@@ -5,14 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ccg.jit import jit, jit_inline
-from ccg.rules import Rule
 
 # Of two derivations that tie, the one with narrower left children is the more right-branching.
 TIE_BREAK = 1e-9
 # Rows of the constituents that `best_trees` writes.
 NODE, EDGE, PARENT, CONTENT = range(4)
-
-_LEFT_MARK, _RIGHT_MARK = int(Rule.LEFT_PUNCTUATION), int(Rule.RIGHT_PUNCTUATION)
 
 
 class Graph(NamedTuple):
@@ -33,7 +30,6 @@ class Graph(NamedTuple):
     edge_parent: np.ndarray
     edge_left: np.ndarray
     edge_right: np.ndarray
-    edge_rule: np.ndarray
     edge_penalty: np.ndarray
     link_edge: np.ndarray
     link_dep: np.ndarray
@@ -174,6 +170,7 @@ def best_trees(
     back: np.ndarray,
     offsets: np.ndarray,
     content_slots: np.ndarray,
+    fillers: np.ndarray,
     rows: np.ndarray,
     words: np.ndarray,
     chosen: np.ndarray,
@@ -182,6 +179,7 @@ def best_trees(
 
     `words` comes as -1, and gets rows for each word's entry, the word that it hands content to,
     and the start and end of its phrase. `chosen` flags the trees' dependencies.
+    `fillers` flags the lattice entries that are marks or conjunctions.
     """
     for s in range(len(offsets) - 1):
         node0, edge0, word0 = g.node_offsets[s], g.edge_offsets[s], g.sentence_offsets[s]
@@ -212,7 +210,8 @@ def best_trees(
                     break
                 content = words[1, word0 + content]
             rows[CONTENT, row] = content
-            rule = g.edge_rule[edge0 + edge]
-            if rule != _LEFT_MARK and rule != _RIGHT_MARK:
+            opens = fillers[g.entry_offsets[s] + words[0, word0 + start]]
+            closes = fillers[g.entry_offsets[s] + words[0, word0 + end - 1]]
+            if end - start == 1 or not (opens or closes):
                 words[2, word0 + content], words[3, word0 + content] = start, end
             row += 1

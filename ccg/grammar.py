@@ -27,6 +27,7 @@ class Step(NamedTuple):
     sign: Sign
     recipe: Recipe
     penalty: float
+    rare: bool = False
 
 
 class Grammar:
@@ -36,6 +37,7 @@ class Grammar:
         self._text = text
         self._file = read_grammar(text, path)
         self.open_atoms = frozenset(self._file.open_atoms)
+        self.has_rare = any(x.rare for lines in self._file.lines.values() for x in lines)
         self.lexical = cache(self._lexical)
         self.binary = cache(self._binary)
         self.unary = cache(self._unary)
@@ -149,16 +151,16 @@ class Grammar:
         return roles
 
     def _binary(self, left: Sign, right: Sign) -> tuple[Step, ...]:
-        steps = []
+        steps: dict[tuple[Rule, Category | None], Step] = {}
         second = self.roles(right.category, 1)
         for rule, lines in self.roles(left.category, 0).items():
             for line in lines if rule in second else ():
-                if line in second[rule]:
-                    if outcome := self.apply(rule, left, right, line.result):
-                        steps.append(Step(rule, *outcome, line.penalty))
-                    if line.result is None:
-                        break  # the first line that fits sets the penalty
-        return (*steps, *self._free_steps(left, right))
+                # The first line that fits sets the penalty.
+                if (rule, line.result) in steps or line not in second[rule]:
+                    continue
+                if outcome := self.apply(rule, left, right, line.result):
+                    steps[rule, line.result] = Step(rule, *outcome, line.penalty, line.rare)
+        return (*steps.values(), *self._free_steps(left, right))
 
     def _free_steps(self, left: Sign, right: Sign) -> Iterator[Step]:
         if right.category.conj and (outcome := signs.coordinate(left, right, self.open_atoms)):
@@ -197,10 +199,10 @@ class Grammar:
 
     def _unary(self, sign: Sign) -> tuple[Step, ...]:
         steps: dict[Category, Step] = {}
-        for (pattern,), penalty, result in self._file.lines[Rule.UNARY]:
+        for (pattern,), penalty, result, rare in self._file.lines[Rule.UNARY]:
             if result is not None and result not in steps and sign.category.fits(pattern):
                 rule = unary_rule(sign.category, result)
-                steps[result] = Step(rule, *self.retype(sign, result), penalty)
+                steps[result] = Step(rule, *self.retype(sign, result), penalty, rare)
         return tuple(steps.values())
 
 

@@ -31,6 +31,7 @@ class Line(NamedTuple):
     patterns: tuple[Category, ...]
     penalty: float
     result: Category | None = None
+    rare: bool = False  # tried only where nothing spans without such rules
 
 
 @dataclass
@@ -43,30 +44,34 @@ class GrammarFile:
     ignored: set[str] = field(default_factory=set)
 
     def _add(
-        self, rule: Rule, patterns: list[str], penalty: str, result: str | None = None
+        self, rule: Rule, patterns: list[str], penalty: str, rare: bool, result: str | None = None
     ) -> None:
         if not math.isfinite(float(penalty)):
             raise ValueError
         made = None if result is None else Category.parse(result)
         if made and any(mark in str(made).replace(",/", "") for mark in "*$,"):
             raise InputError(f"the result {result} is a pattern; write one category")
-        self.lines[rule].append(Line(tuple(map(Category.parse, patterns)), float(penalty), made))
+        line = Line(tuple(map(Category.parse, patterns)), float(penalty), made, rare)
+        self.lines[rule].append(line)
+        self.lines[rule].sort(key=lambda line: line.rare)  # a rare line never hides a common one
 
-    def read(self, keyword: str, fields: list[str]) -> None:
+    def read(self, keyword: str, fields: list[str], rare: bool) -> None:
         match keyword, *fields:
             case "combine", symbol, left, right, penalty:
                 if symbol.lower() not in _BY_SYMBOL:
                     known = " ".join(rule.symbol for rule in COMBINATORS)
                     raise InputError(f"'{symbol}' is not a combinator; use one of {known}")
-                self._add(_BY_SYMBOL[symbol.lower()], [left, right], penalty)
+                self._add(_BY_SYMBOL[symbol.lower()], [left, right], penalty, rare)
             case "change", source, "=>", result, penalty:
-                self._add(Rule.UNARY, [source], penalty, result)
+                self._add(Rule.UNARY, [source], penalty, rare, result)
             case "change", left, right, "=>", result, penalty:
-                self._add(Rule.BINARY, [left, right], penalty, result)
+                self._add(Rule.BINARY, [left, right], penalty, rare, result)
             case "coordinate", conjunction, conjunct, penalty:
-                self._add(Rule.CONJUNCTION, [conjunction, conjunct], penalty)
+                self._add(Rule.CONJUNCTION, [conjunction, conjunct], penalty, rare)
+            case "root" | "index" | "content" | "punctuation" | "variable" | "ignore", *_ if rare:
+                raise InputError("only combine, change and coordinate lines can be rare")
             case "root", category, penalty:
-                self._add(Rule.ROOT, [category], penalty)
+                self._add(Rule.ROOT, [category], penalty, rare)
             case "index", category, *silent:
                 self.exceptions.append(Markup.parse(category, [int(slot) for slot in silent]))
             case "content", category, slot:
@@ -86,12 +91,14 @@ def read_grammar(text: str, path: StrPath | None = None) -> GrammarFile:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         if not (fields := line.partition("#")[0].split()):
             continue
+        rare = len(fields) > 1 and fields[0].lower() == "rare"
+        fields = fields[rare:]
         keyword = fields[0].lower()
         if keyword not in _USAGE:
             message = f"'{fields[0][:40]}' is not a keyword; start with one of {', '.join(_USAGE)}"
             raise InputError(message, path, number)
         try:
-            grammar.read(keyword, fields[1:])
+            grammar.read(keyword, fields[1:], rare)
         except InputError as error:
             raise InputError(error.message, path, number) from None
         except ValueError:

@@ -17,11 +17,11 @@ from ccg.jit import jit, jit_inline
 # Why a kernel returned.
 DONE, NEEDS_PAIRS, NEEDS_CELLS, NEEDS_CHART, NEEDS_OUTPUT, CHART_TOO_BIG, FOREST_TOO_BIG = range(7)
 # The cursor, and the values of its STAGE.
-SENTENCE, STAGE, WIDTH, ITEMS, EDGES, WORK, MISSING, UNLIMITED = range(8)
+SENTENCE, USE_RARE, STAGE, WIDTH, ITEMS, EDGES, WORK, UNLIMITED = range(8)
 RECOGNISE, ADD_GOAL, ADD_HEADS = range(3)
 # Columns of Tables.states, Tables.steps, Chart.cells, Chart.items, Chart.edges and Output.sets.
 AS_LEFT, AS_RIGHT, CATEGORY, UNARY_FIRST, UNARY_END, ROOT_STEP, GLUE_COST = range(7)
-RESULT, RECIPE = range(2)
+RESULT, RECIPE, RARE = range(3)
 CELL_FIRST, CELL_END = 2, 3
 STATE, START, END, LAST_EDGE, FIRST_NODE, END_NODE = range(6)
 LEFT, RIGHT, STEP, PREVIOUS = range(4)
@@ -36,6 +36,7 @@ LINK_EDGE, LINK_DEP = 16, 17
 NODE_VALUES, VALUES, NODE_NEXT, DEP_NEXT = range(18, 22)
 
 WORK_PER_EDGE = 48  # splits and pairs that may be tried for each edge of the budget
+DENSE = 32  # supertags a word
 BUCKETS = 8
 _MARGIN = 512  # more than the values of any sign
 _GOLDEN = -0x61C8864680B583EB
@@ -46,6 +47,7 @@ class Tables(NamedTuple):
     steps: np.ndarray
     recipes: np.ndarray
     pairs: np.ndarray  # open addressing: (left << 32 | right, first step << 32 | count)
+    has_rare: bool
 
 
 class Batch(NamedTuple):
@@ -96,12 +98,13 @@ def insert_pairs(pairs: np.ndarray, new: np.ndarray) -> None:
 @jit_inline
 def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, budget: int) -> int:
     sentence_offsets, word_offsets, tags, kept, leaf_steps, bracket_offsets, brackets = batch
-    states, steps, _, pairs = tables
+    states, steps, _, pairs, _ = tables
     cells, items, edges, latest, missing = chart
     sentence = cursor[SENTENCE]
     word = sentence_offsets[sentence]
     n = sentence_offsets[sentence + 1] - word
     n_items, n_edges, work, n_missing = cursor[ITEMS], cursor[EDGES], cursor[WORK], 0
+    use_rare = cursor[USE_RARE]
     for width in range(cursor[WIDTH] + 1, n + 1):
         if width * n > len(cells):
             return NEEDS_CELLS
@@ -153,7 +156,7 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
                         for step in range(first, first + count):
                             edges[n_edges, LEFT], edges[n_edges, RIGHT] = a, b
                             edges[n_edges, STEP] = step
-                            n_edges += 1
+                            n_edges += steps[step, RARE] <= use_rare
                 if n_edges > budget or work > WORK_PER_EDGE * budget:
                     return CHART_TOO_BIG
             # Give each edge its parent. A new item queues its unary edges, whose results are
@@ -175,7 +178,7 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
                             return NEEDS_CHART
                         edges[n_edges, LEFT], edges[n_edges, RIGHT] = item, -1
                         edges[n_edges, STEP] = step
-                        n_edges += 1
+                        n_edges += steps[step, RARE] <= use_rare
                 edges[edge, PREVIOUS], items[item, LAST_EDGE] = items[item, LAST_EDGE], edge
                 edge += 1
             cell = (width - 1) * n + start
@@ -183,6 +186,13 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
             cells[cell, CELL_FIRST], cells[cell, CELL_END] = first_item, n_items
         if n_missing:
             return NEEDS_PAIRS
+        if width == 1:
+            # Very dense lattices would spend their time on new pairs before the edges added up.
+            leaves = 0
+            for entry in range(word_offsets[word], word_offsets[word + n]):
+                leaves += kept[entry]
+            if leaves > DENSE * n and (n - 1) * (leaves // n) ** 2 > budget // 8:
+                return CHART_TOO_BIG
         if width > 1 and (n_edges > budget or work > WORK_PER_EDGE * budget):
             return CHART_TOO_BIG
         cursor[WIDTH], cursor[ITEMS], cursor[EDGES], cursor[WORK] = width, n_items, n_edges, work
@@ -234,7 +244,7 @@ def _add_goal(n: int, states: np.ndarray, chart: Chart, cursor: np.ndarray) -> b
 def _add_heads(
     batch: Batch, tables: Tables, chart: Chart, out: Output, cursor: np.ndarray, budget: int
 ) -> int:
-    states, steps, recipes, _ = tables
+    states, steps, recipes, _, _ = tables
     items, edges, tags = chart.items, chart.edges, batch.tags
     offsets, _, rows, keys, newest, sets, hashes, buckets = out
     sentence, n_items = cursor[SENTENCE], cursor[ITEMS]
@@ -411,6 +421,13 @@ def parse(
             n = offsets[sentence + 1] - offsets[sentence]
             out.spanning[sentence] = _add_goal(n, tables.states, chart, cursor)
             cursor[STAGE] = ADD_HEADS
+            if tables.has_rare and not (out.spanning[sentence] or cursor[USE_RARE]):
+                # Start again with the rare rules, unless the chart is too big already.
+                cursor[USE_RARE] = 1
+                if cursor[WIDTH] == n:
+                    for field in range(STAGE, len(cursor)):
+                        cursor[field] = 0
+                    continue
         reason = _add_heads(batch, tables, chart, out, cursor, budget)
         if reason != DONE:
             return reason

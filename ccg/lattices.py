@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ccg.category import Category
 from ccg.errors import InputError
@@ -38,9 +38,9 @@ def bounds(key: int | slice, size: int) -> tuple[int, int]:
     return first, max(first, end)
 
 
-def frozen(values: ArrayLike, dtype: type) -> np.ndarray:
+def frozen(values: ArrayLike, dtype: DTypeLike) -> np.ndarray:
     """A read-only view. Mapped files are read-only too, so each kernel compiles for one type."""
-    view = np.ascontiguousarray(values, dtype).view()
+    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
     view.flags.writeable = False
     return view
 

@@ -45,8 +45,14 @@ def leaf_state(grammar: Grammar, category: Category, first: bool) -> State:
 
 
 def is_whole(state: State) -> bool:
-    """Whether it is a phrase in its own right, and so may be a root or a fragment."""
+    """Whether it is neither raised nor half of a coordination."""
     return state.form is not Form.RAISED and not state.sign.category.conj
+
+
+def is_phrase(state: State) -> bool:
+    """Whether it can stand alone, as a root or a fragment: no cluster, no changed modifier."""
+    changed_functor = state.changes and state.sign.category.slash
+    return is_whole(state) and state.form is not Form.BACKWARD and not changed_functor
 
 
 def allows(grammar: Grammar, rule: Rule, state: State, side: int) -> bool:

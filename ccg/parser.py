@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +26,6 @@ DEFAULT_BUDGET = 1_000_000  # edges a sentence
 
 _BATCH_ENTRIES = 8192  # lattice entries in one piece of work
 _BATCH_EDGES = 1 << 19  # a batch ends with the sentence that takes it past this many edges
-_NARROWING = (0.5, 0.4, 0.0)  # the share of a lattice's alternatives that each retry keeps
 _OFFSETS = {"span": k.SPANS, "node": k.NODES, "edge": k.ARCS, "dep": k.DEPS, "link": k.LINKS}
 _LOWEST = np.iinfo(np.int64).min
 
@@ -175,7 +175,7 @@ class _Worker:
         )
         offsets = np.zeros((len(_OFFSETS), len(lattices) + 1), np.int64)
         spanning, status = np.zeros(len(lattices), np.bool_), np.zeros(len(lattices), np.uint8)
-        cursor, retries = np.zeros(k.UNLIMITED + 1, np.int64), {}  # type: ignore[var-annotated]
+        cursor = np.zeros(k.UNLIMITED + 1, np.int64)
         while True:
             tables, chart = self.table.arrays(), self.chart
             if len(chart.latest) < len(tables.states):
@@ -206,8 +206,7 @@ class _Worker:
                 self._prune(lattices[sentence].scores, cursor)
             else:
                 first, end = lattices.entry_offsets[sentence : sentence + 2]
-                share = next(retries.setdefault(sentence, iter(_NARROWING)), 0.0)
-                if _narrow(lattices[sentence], batch.kept[first:end], share):
+                if _narrow(lattices[sentence], batch.kept[first:end]):
                     status[sentence] |= Status.NARROWED.value
                     cursor[k.STAGE :] = 0
                 else:  # the spans finished so far are the fragments
@@ -250,16 +249,20 @@ class _Worker:
             "edge_penalty": table.penalties.array,
         }
         for name, array in arrays.items():
-            arrays[name] = lookups[name][array] if name in lookups else array.copy()
+            arrays[name] = lookups[name].take(array) if name in lookups else array.copy()
         return Forests(table.grammar, lattices, [table.categories[c] for c in order], arrays)
 
 
+@cache
 def _row(name: str) -> int:
     return k.EDGE_STEP if name in ("edge_rule", "edge_penalty") else getattr(k, name.upper())
 
 
-def _narrow(lattice: Lattices, kept: np.ndarray, share: float) -> bool:
-    """Keep each word's best entry, and the `share` of the others that come nearest to theirs."""
+def _narrow(lattice: Lattices, kept: np.ndarray) -> bool:
+    """Keep each word's best entry, and the half of the others that come nearest to theirs.
+
+    Once few others are left, drop them all. Return whether anything was dropped.
+    """
     word, scores = owners(lattice.word_offsets), lattice.scores.clip(-1e30)
     order = np.lexsort((-scores, word))
     best = order[lattice.word_offsets[:-1]]
@@ -267,7 +270,8 @@ def _narrow(lattice: Lattices, kept: np.ndarray, share: float) -> bool:
     place[order] = np.arange(len(word)) - lattice.word_offsets[word]
     others = np.flatnonzero(kept & (place > 0))
     gaps = scores[best[word[others]]] - scores[others]
-    kept[others[np.lexsort((place[others], gaps))[int(share * len(others)) :]]] = False
+    keep = min(len(others) // 2, k.DENSE // 2 * len(best)) if 2 * len(others) > len(best) else 0
+    kept[others[np.lexsort((place[others], gaps))[keep:]]] = False
     return len(others) > 0
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ccg import kernels
 from ccg.category import Category
 from ccg.grammar import Grammar, Step, cancelled
-from ccg.normal_form import State, allows, binary_states, is_whole, leaf_state, unary_states
+from ccg.normal_form import State, allows, binary_states, is_phrase, leaf_state, unary_states
 from ccg.rules import COMBINATORS, Rule
 from ccg.signs import Recipe
 
@@ -74,32 +74,43 @@ class RuleTable:
         self._state_ids: dict[State, int] = {}
         self._recipe_ids: dict[Recipe, int] = {}
         self._leaves: dict[Category, tuple[int, int]] = {}
+        self._inventory: tuple[object, np.ndarray] = None, np.empty(0)  # the last one asked for
         self._known: dict[int, int] = {}
         self._state_rows = _Rows((1024, 7), np.int64)
-        self._steps = _Rows((1024, 2), np.int32)
+        self._steps = _Rows((1024, 3), np.int32)
         self.rules = _Rows((1024,), np.int8)
         self.penalties = _Rows((1024,), np.float32)
         self._recipes = _Rows((1024,), np.int32)
         self._pairs = np.zeros((1 << 12, 2), np.int64)
         self._state_rows.extend([(0, 0, -1, 0, 0, -1, 0)])
         self._empty = self._recipe(Recipe((), ()))
-        self._add_steps([(0, self._empty, Rule.GLUE, 0.0)])
+        self._add_steps([(0, self._empty, False, Rule.GLUE, 0.0)])
 
     def arrays(self) -> kernels.Tables:
         return kernels.Tables(
-            self._state_rows.array, self._steps.array, self._recipes.array, self._pairs
+            self._state_rows.array,
+            self._steps.array,
+            self._recipes.array,
+            self._pairs,
+            self.grammar.has_rare,
         )
 
     def leaf_steps(self, categories: tuple[Category, ...]) -> np.ndarray:
         """For each category, its step inside a sentence and as the first word."""
+        if categories == self._inventory[0]:
+            return self._inventory[1]
         for category in categories:
             if category not in self._leaves:
                 slots = self.grammar.lexical(category)[1]
                 recipe = self._recipes.extend([len(slots), *slots])
                 states = [self._state(leaf_state(self.grammar, category, x)) for x in (False, True)]
-                first = self._add_steps([(state, recipe, Rule.LEAF, 0.0) for state in states])
+                first = self._add_steps(
+                    [(state, recipe, False, Rule.LEAF, 0.0) for state in states]
+                )
                 self._leaves[category] = first, first + 1
-        return np.array([self._leaves[c] for c in categories], np.int32).reshape(-1, 2)
+        steps = np.array([self._leaves[c] for c in categories], np.int32).reshape(-1, 2)
+        self._inventory = categories, steps
+        return steps
 
     def learn(self, keys: np.ndarray) -> None:
         """Enter the pairs that a kernel asked for."""
@@ -117,13 +128,17 @@ class RuleTable:
 
     def _enter(self, made: list[tuple[Step, State]]) -> int:
         return self._add_steps(
-            [(self._state(state), self._recipe(s.recipe), s.rule, s.penalty) for s, state in made]
+            [
+                (self._state(state), self._recipe(s.recipe), s.rare, s.rule, s.penalty)
+                for s, state in made
+            ]
         )
 
-    def _add_steps(self, steps: list[tuple[int, int, Rule, float]]) -> int:
-        self.rules.extend([int(step[2]) for step in steps])
-        self.penalties.extend([step[3] for step in steps])
-        return self._steps.extend([step[:2] for step in steps])
+    def _add_steps(self, steps: list[tuple[int, int, bool, Rule, float]]) -> int:
+        """Each step is its resulting state, recipe, rarity, rule and penalty."""
+        self.rules.extend([int(step[3]) for step in steps])
+        self.penalties.extend([step[4] for step in steps])
+        return self._steps.extend([step[:3] for step in steps])
 
     def _recipe(self, recipe: Recipe) -> int:
         if recipe not in self._recipe_ids:
@@ -144,10 +159,13 @@ class RuleTable:
         changes = unary_states(self.grammar, state)
         first = self._enter(changes)
         root, cost = -1, 0
-        if is_whole(state) and not (state.changes and category.slash):
+        if is_phrase(state):
             cost = _LAST_RESORT_COST if category.arity > 1 else _PHRASE_COST
             if (penalty := self.grammar.root_penalty(category)) is not None:
-                root, cost = self._add_steps([(0, self._empty, Rule.ROOT, penalty)]), _ROOT_COST
+                root, cost = (
+                    self._add_steps([(0, self._empty, False, Rule.ROOT, penalty)]),
+                    _ROOT_COST,
+                )
         row = (self._mask(state, 0), self._mask(state, 1), self._category_ids[category])
         self._states.append(state)
         number = self._state_rows.extend([(*row, first, first + len(changes), root, cost)])

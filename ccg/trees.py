@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ccg import forest_kernels as kernels
+from ccg.category import Category
 from ccg.derivation import Derivation, Parse, Status
+from ccg.grammar import Grammar
 from ccg.lattices import bounds, offsets_of, owners
 from ccg.rules import Rule
 
@@ -17,6 +19,12 @@ if TYPE_CHECKING:
     from ccg.forest import Forests
 
 _RULES = tuple(Rule)
+
+
+@lru_cache(maxsize=8)
+def _function_words(grammar: Grammar, tags: tuple[Category, ...]) -> tuple[np.ndarray, np.ndarray]:
+    slots = np.array([grammar.content_slot(tag) for tag in tags], np.int32)
+    return slots, np.array([grammar.is_filler(tag) for tag in tags], np.bool_)
 
 
 class Trees:
@@ -33,11 +41,12 @@ class Trees:
         sizes = np.empty(len(forests), np.int64)
         kernels.viterbi(graph, scores, inside, back, sizes)
         self.offsets = offsets_of(sizes)
-        slots = np.array([forests.grammar.content_slot(c) for c in lattices.categories], np.int32)
+        slots, is_filler = _function_words(forests.grammar, lattices.categories)
+        fillers = is_filler[lattices.tags]
         rows = np.empty((4, self.offsets[-1]), np.int32)
         self._words = np.full((4, lattices.sentence_offsets[-1]), -1, np.int32)
         chosen = np.zeros(len(graph.dep_slot), np.bool_)
-        kernels.best_trees(graph, back, self.offsets, slots, rows, self._words, chosen)
+        kernels.best_trees(graph, back, self.offsets, slots, fillers, rows, self._words, chosen)
         self.node, self.edge, self.parent, self.content = rows
         self._inside = inside[graph.node_offsets[1:] - 1]
         self.entries = self._words[0]
@@ -88,7 +97,10 @@ class Trees:
         return self._inside + kernels.TIE_BREAK * np.bincount(self.sentence, widths, len(self))
 
     def phrases(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each word, the widest constituent of which it is the content head."""
+        """For each word, the start and end of the widest constituent whose content head it is.
+
+        Constituents with a mark or a conjunction at either edge do not count.
+        """
         return self._words[2], self._words[3]
 
     def __len__(self) -> int:

@@ -87,11 +87,9 @@ def _arcs(parse: Parse) -> str:
             f'q0 -7 {r} -7H{b - r}q{r} 0 {r} 7V{base}m-3 -5l3 5l3 -5"/>'
             f'<text x="{(a + b) // 2}" y="{top - 3}">{dep.slot}</text></g>'
         )
-    size = f'width="{width:.0f}" height="{base + 24}"'
-    picture = (
-        f'<svg class="ccg-arcs" role="img" aria-label="Dependencies" {size}>{"".join(parts)}</svg>'
-    )
-    return f'<div class="ccg-scroll">{picture}</div>'
+    extent = f'width="{width:.0f}" height="{base + 24}"'
+    svg = f'<svg class="ccg-arcs" role="img" aria-label="Dependencies" {extent}>'
+    return f'<div class="ccg-scroll">{svg}{"".join(parts)}</svg></div>'
 
 
 def to_html(item: Parse | Derivation, *, arcs: bool = True) -> str:

@@ -71,7 +71,7 @@ def tree_lines(trees: Trees) -> str:
     return "".join(
         map(
             _line,
-            lattices.ids or [None] * len(f),
+            lattices.ids or [""] * len(f),
             f.status.tolist(),
             trees.scores.tolist(),
             [None] * len(f),

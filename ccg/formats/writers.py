@@ -7,12 +7,12 @@ from typing import IO
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
 from ccg.files import StrPath
+from ccg.forest import Forests
 from ccg.formats import FORMATS, html, latex
 from ccg.formats.auto import auto_entry, field
 from ccg.formats.jsonl import parse_line, tree_lines
 from ccg.formats.layout import visible
 from ccg.formats.text import to_text
-from ccg.forest import Forests
 from ccg.grammar import Grammar
 
 NO_PARSE = Parse((), (), Status.FRAGMENTS)
