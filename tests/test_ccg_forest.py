@@ -96,6 +96,71 @@ def test_brackets_equal_enumeration():
 
 
 def test_a_bracket_may_take_in_its_punctuation():
+    text = r"NP (S[dcl]\NP)/NP LQU NP RQU (NP\NP)/NP NP ."
+    assert PARSERS["english"].parse("abcdefgh", text.split(), brackets=[(2, 5), (1, 8)]).spanning
+
+
+def naive_trees(tags):
+    """Application and harmonic composition on tuples, with no normal form and no shared code.
+
+    A category is an atom or (result, slash, argument). Each tree gives its category and its
+    meaning: a function for a functor, and a nested tuple of words for an atom.
+    """
+
+    def word(category, term):
+        if isinstance(category, str):
+            return term
+        return lambda argument: word(category[0], (term, argument))
+
+    def over(i, j):
+        if j == i + 1:
+            yield tags[i], word(tags[i], i)
+        for k in range(i + 1, j):
+            for left, right in itertools.product(list(over(i, k)), list(over(k, j))):
+                for (x, f), (y, g), slash in (left, right, "/"), (right, left, "\\"):
+                    if x[1:] == (slash, y):
+                        yield x[0], f(g)
+                    if y[1:2] == (slash,) and x[1:] == (slash, y[0]):
+                        yield (x[0], slash, y[2]), lambda z, f=f, g=g: f(g(z))
+
+    return over(0, len(tags))
+
+
+def test_normal_form_keeps_one_derivation_for_each_meaning():
+    rules = "".join(f"combine {rule} * * 0\n" for rule in (">", "<", ">B", "<B"))
+    parser, rng = Parser(Grammar(rules + "root A 0\nroot B 0")), random.Random(0)
+    functors = [("A", "A")] * 3 + list(itertools.product("AB", "AB"))
+    ambiguous = 0
+    for _ in range(300):
+        before, after = (rng.choices(functors, k=rng.randint(0, 3)) for _ in range(2))
+        tags = [(x, "/", y) for x, y in before] + ["A"] + [(x, "\\", y) for x, y in after]
+        meanings = {(x, meaning) for x, meaning in naive_trees(tags) if isinstance(x, str)}
+        forests = parser.forests(Lattices.from_dicts([["".join(tag) for tag in tags]]))
+        assert forests.counts()[0] * forests.spanning[0] == len(meanings)
+        ambiguous += len(meanings) > 1
+    assert ambiguous > 10
+
+
+def test_counts_are_exact_past_floating_point():
+    forests = PARSERS["english"].forests(Lattices.from_dicts([["NP", "(NP\\NP)/NP"] * 40 + ["NP"]]))
+    assert forests.counts() == [math.comb(80, 40) // 41]
+
+
+def test_ties_go_to_the_most_right_branching():
+    tags = ["NP", "(NP\\NP)/NP"] * 4 + ["NP"]
+    parse = PARSERS["english"].parse(tags, tags)
+    attached = [(x.functor, x.argument) for x in parse.dependencies if x.slot == 1]
+    assert attached == [(at, at - 1) for at in (1, 3, 5, 7)]
+
+
+def test_impossible_entries_get_no_probability():
+    forests = PARSERS["english"].forests(Lattices.from_dicts([[{"N": 0.5, "NP": 0.5}], ["NP"]]))
+    marginals = forests.marginals([-np.inf, 0, -np.inf])
+    assert marginals.entries.tolist() == [0, 1, 0]
+    assert marginals.log_z.tolist() == [-0.5, -np.inf]
+
+
+def test_content_heads_and_phrases():
     text = r"NP (S[dcl]\NP)/(S[pt]\NP) S[pt]\NP ((S\NP)\(S\NP))/NP NP conj NP ."
     tags = text.split()  # Ann has slept in Rome and Oslo .
     trees = PARSERS["english"].forests(Lattices.from_dicts([["NP"], tags])).best()
