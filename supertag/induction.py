@@ -17,8 +17,8 @@ from supertag.tagged import TaggedSentence
 STARTS = ("auto", "grammar", "uniform")
 MINIMISERS = ("none", "greedy", "exact")
 
-_ALTERNATIONS = 2
-_ALTERNATION_ITERATIONS = 40
+_TURNS = _TURN_ITERATIONS = 3
+_REOPENED = 0.01  # the weight of the initial parameters, which let in what a restriction shut out
 
 
 class Induced(NamedTuple):
@@ -67,16 +67,22 @@ def induce(
     summary.append(f"EM: {_ending(fit)}")
     if minimise == "none":
         return Induced(first, summary, first, None)
-    progress("Minimising", 0, 1)
-    minimised = minimise_path(trellis, path, exact=minimise == "exact", time_limit=time_limit)
-    progress("Minimising", 1, 1)
-    fit = alternate(trellis, initial, minimised.grammar, iterations, progress)
+    minimised, fit = minimised_fit(
+        trellis,
+        initial,
+        path,
+        iterations,
+        exact=minimise == "exact",
+        time_limit=time_limit,
+        progress=progress,
+    )
     summary += [
         f"Covering every word bigram: {minimised.cover}",
         f"Added to give every sentence a path: {minimised.paths}",
-        f"Last run of the alternating EM: {_ending(fit)}",
+        f"EM with those bigrams: {_ending(fit)}",
     ]
-    return Induced(tagged(hmm.viterbi(trellis, fit.hmm)), summary, first, minimised)
+    path = hmm.viterbi(trellis, alternate(trellis, initial, fit.hmm))
+    return Induced(tagged(path), summary, first, minimised)
 
 
 def _ending(fit: Fit) -> str:
@@ -85,51 +91,58 @@ def _ending(fit: Fit) -> str:
 
 
 def _transitions(tags: Sequence[str], start: str) -> tuple[str, np.ndarray]:
-    # Italian or Finnish POS tags such as "PRE/ART" have slashes too, but few of them do.
+    # A POS tag may have a slash too, but few of them do.
     functors = sum("/" in tag or "\\" in tag for tag in tags)
     if start == "grammar" or (start == "auto" and 3 * functors >= len(tags)):
         return "grammar", informed_transitions(tags)
     return "uniform", np.ones((len(tags),) * 2)
 
 
-def _bigrams(trellis: Trellis, path: np.ndarray) -> np.ndarray:
+def tag_bigrams(trellis: Trellis, path: np.ndarray) -> np.ndarray:
+    """Return the Boolean matrix of the tag bigrams on a path."""
     tags = trellis.entry_tag[path]
     seen = np.zeros((len(trellis.tags),) * 2, bool)
     seen[tags[:-1], tags[1:]] = True
     return seen
 
 
-def minimise_path(
-    trellis: Trellis, path: np.ndarray, *, exact: bool = True, time_limit: float = 60.0
-) -> Minimised:
-    """Minimise among the tag bigrams and dictionary entries that a tagging uses."""
-    return minimisation.minimise(
-        trellis.restricted(path), _bigrams(trellis, path), exact=exact, time_limit=time_limit
-    )
-
-
-def alternate(
+def minimised_fit(
     trellis: Trellis,
     initial: Hmm,
-    grammar: np.ndarray,
-    iterations: int = _ALTERNATION_ITERATIONS,
+    path: np.ndarray,
+    iterations: int,
+    *,
+    exact: bool = True,
+    time_limit: float = 60.0,
     progress: Progress = silent,
-) -> Fit:
-    """Run EM by turns with a small grammar and the full dictionary, and the other way round.
+) -> tuple[Minimised, Fit]:
+    """Minimise among the tag bigrams of EM's `path`, and run EM again with those that are left."""
+    progress("Minimising", 0, 1)
+    minimised = minimisation.minimise(
+        trellis, tag_bigrams(trellis, path), exact=exact, time_limit=time_limit
+    )
+    progress("Minimising", 1, 1)
+    start = Hmm.from_counts(trellis, initial.transitions * minimised.grammar, initial.emissions)
+    return minimised, hmm.fit(trellis, start, iterations, progress=progress)
 
-    Each run starts afresh from `initial`, restricted to what the run before it used.
+
+def alternate(trellis: Trellis, initial: Hmm, model: Hmm) -> Hmm:
+    """Run EM by turns with only the dictionary entries, then the bigrams, of the last tagging.
+
+    The runs are short, and each starts where the last ended. Given time and every tag bigram, EM
+    goes back to giving "the" rare categories, which undoes the minimisation.
     """
-    iterations = min(iterations, _ALTERNATION_ITERATIONS)
-    for _ in range(_ALTERNATIONS):
-        start = Hmm.from_counts(trellis, initial.transitions * grammar, initial.emissions)
-        fit = hmm.fit(trellis, start, iterations, progress=progress)
-        entries = np.unique(hmm.viterbi(trellis, fit.hmm))
+    for turn in range(_TURNS):
+        path = hmm.viterbi(trellis, model)
+        if turn % 2 == 0:
+            transitions = model.transitions + _REOPENED * initial.transitions
+            entries = np.unique(path)
+        else:
+            transitions = model.transitions * tag_bigrams(trellis, path)
+            entries = np.arange(len(initial.emissions))
         narrow = trellis.restricted(entries)
-        start = Hmm.from_counts(narrow, initial.transitions, initial.emissions[entries])
-        fit = hmm.fit(narrow, start, iterations, progress=progress)
-        previous, grammar = grammar, _bigrams(narrow, hmm.viterbi(narrow, fit.hmm))
-        if (grammar == previous).all():
-            break
-    emissions = np.zeros_like(initial.emissions)
-    emissions[entries] = fit.hmm.emissions
-    return fit._replace(hmm=Hmm(fit.hmm.transitions, emissions))
+        emissions = model.emissions + _REOPENED * initial.emissions
+        start = Hmm.from_counts(narrow, transitions, emissions[entries])
+        transitions, learned = hmm.fit(narrow, start, _TURN_ITERATIONS).hmm
+        model = Hmm(transitions, np.bincount(entries, learned, len(emissions)))
+    return model

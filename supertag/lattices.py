@@ -10,11 +10,11 @@ from ccg.progress import Progress, silent
 from supertag import hmm
 from supertag.combinability import informed_transitions
 from supertag.hmm import Hmm, Trellis
-from supertag.induction import alternate, minimise_path
+from supertag.induction import alternate, minimised_fit
 from supertag.lexicon import SeedLexicon
 from supertag.maxent import Lattice, Words
 
-BETAS = (0.3, 0.1, 0.01, 0.001)
+BETAS = (0.3, 0.1, 0.01)
 WIDEST = 8  # categories a word
 
 # A few iterations of EM sharpen a lexicon's preferences; many more drift away from them.
@@ -77,12 +77,13 @@ def seed_lattices(
     start = Hmm.from_counts(trellis, transitions, counts)
     model = hmm.fit(trellis, start, _ITERATIONS, progress=progress).hmm
     if minimise:
-        grammar = minimise_path(trellis, hmm.viterbi(trellis, model), exact=False).grammar
-        model = alternate(trellis, start, grammar, _ITERATIONS, progress).hmm
+        path = hmm.viterbi(trellis, model)
+        _, fit = minimised_fit(trellis, start, path, _ITERATIONS, exact=False, progress=progress)
+        model = alternate(trellis, start, fit.hmm)
     wide = trellis.sentences(_cells(trellis, model, preference))
 
     kept: dict[int, list[dict[Category, float]]] = {}
-    for numbers, forests in widening(Parser(lexicon.grammar), wide, sentences):
+    for numbers, forests in widening(Parser(lexicon.grammar), wide, sentences, (*BETAS, 0)):
         kept.update(zip(numbers, forests.lattices.to_dicts(), strict=True))
         progress("Widening lattices", len(kept), len(sentences))
     return Lattices.from_dicts([kept[i] for i in range(len(sentences))], sentences, pos)

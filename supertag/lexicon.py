@@ -59,9 +59,9 @@ class SeedLexicon:
                 "for words with no known tag",
                 path,
             )
-        self.categories = tuple(self._categories)
-        self.tags = tuple(self._by_tag)
-        self.words = tuple(self._by_word)
+        self.categories: tuple[str, ...] = tuple(self._categories)
+        self.tags: tuple[str, ...] = tuple(self._by_tag)
+        self.words: tuple[str, ...] = tuple(self._by_word)
 
     @classmethod
     def from_text(cls, text: str) -> "SeedLexicon":
