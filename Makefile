@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 ROLECALL = $(BIN)/rolecall
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXPERIMENTS = boxwell chen-rambow compare results ablations model
 
 .PHONY: help demo test lint data bench $(EXPERIMENTS) clean
@@ -27,11 +27,11 @@ $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"rolecall needs Python 3.11 or newer; name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) .
+	$(PIP) --editable .
 	@touch $@
 
 $(VENV)/.extra-%: $(VENV)/.installed
-	$(INSTALL) '.[$*]'
+	$(PIP) --editable '.[$*]'
 	@touch $@
 
 demo: $(VENV)/.installed
@@ -50,9 +50,10 @@ lint: $(VENV)/.extra-lint $(VENV)/.extra-test
 data: $(VENV)/.installed
 	$(ROLECALL) data
 
-# depccg needs a C++ compiler. A peer that does not install is left out of the tables.
+# depccg asks for PyTorch, which its parser does not use; spaCy's extra brings the rest.
+# A peer that does not install is left out of the tables.
 bench: $(VENV)/.extra-spacy
-	-$(MAKE) --no-print-directory $(VENV)/.extra-bench
+	-$(PIP) --no-deps 'depccg>=3'
 	$(ROLECALL) bench
 
 $(EXPERIMENTS): $(VENV)/.extra-experiments

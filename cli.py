@@ -6,6 +6,7 @@ Each command imports what it needs when it runs, which keeps `--help` and small 
 import argparse
 import json
 import os
+import shutil
 import signal
 import sys
 import time
@@ -19,6 +20,8 @@ from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from srl import Sentence
+
+__version__ = "0.1.0"
 
 FAILED, REFUSED, INTERRUPTED, CLOSED_PIPE = 1, 3, 130, 141  # argparse exits with 2
 
@@ -42,7 +45,7 @@ class Reporter:
     def __init__(self) -> None:
         self.show_bars = sys.stderr.isatty()
         self.interrupted = False
-        self._started = self._drawn = time.monotonic()
+        self._started = time.monotonic()
         self._bars: Any = None
         self._tasks: dict[str, Any] = {}
 
@@ -86,6 +89,22 @@ class Reporter:
             self._bars.stop()
 
 
+class Watch:
+    """Counts the results of a stream as they pass, and reports the sentences that were refused."""
+
+    def __init__(self, task: str, report: Reporter) -> None:
+        self.task, self.report, self.count, self.code = task, report, 0, 0
+
+    def __call__(self, result: Any, error: str | None) -> Any:
+        self.count += 1
+        if error:
+            self.code = REFUSED
+            self.report.note(f"rolecall: sentence {self.count} is refused: {error}")
+        if not self.count % 100:
+            self.report(self.task, self.count, None)
+        return result
+
+
 @contextmanager
 def compile_notice(report: Reporter) -> Iterator[None]:
     """Say so, once, if numba has to compile. It sends no event for what it finds in its cache."""
@@ -123,6 +142,10 @@ def output(path: str | None, report: Reporter) -> Iterator[IO[str]]:
         yield file
 
 
+def screen_width() -> int:
+    return shutil.get_terminal_size((100, 24)).columns
+
+
 def write_lines(lines: Iterable[object], path: str | None, report: Reporter) -> None:
     with output(path, report) as file:
         file.writelines(f"{line}\n" for line in lines)
@@ -130,24 +153,34 @@ def write_lines(lines: Iterable[object], path: str | None, report: Reporter) -> 
 
 def check_output(args: Namespace) -> None:
     """Refuse, before any long work, an output that cannot be written or that is also an input."""
+    out = getattr(args, "out", None)
+    if out == "-" and args.run in (train, supertag_induce, supertag_train, supertag_lattices):
+        raise refuse("this result is not text, so it cannot go to standard output; name a file")
+    if args.run is parse and args.charts:
+        check_writable(args.charts)
+    if out is None or out == "-":
+        return
+    check_writable(out)
+    names = ("file", "model", "dictionary", "tagger", "vectors", "raw_text", "charts", "lexicon")
+    inputs = [*getattr(args, "corpus", ()), *(getattr(args, name, None) for name in names)]
+    for path in (Path(name).resolve() for name in inputs if name and Path(out).is_file()):
+        # A model may lie in its corpus's folder; a text result there would be read as input.
+        among = path in Path(out).resolve().parents and args.run in (label, parse, treebank)
+        if among or (path.exists() and path.samefile(out)):
+            raise refuse("this is an input too, and would be lost; choose another --out", out)
+
+
+def check_writable(name: str) -> None:
     from tempfile import TemporaryFile
 
-    if getattr(args, "out", None) in (None, "-"):
-        return
-    out = Path(args.out)
-    if out.is_dir():
-        raise refuse("this is a folder; name a file to write", args.out)
-    names = ("file", "model", "dictionary", "tagger", "vectors", "raw_text", "charts", "lexicon")
-    for path in [*getattr(args, "corpus", ()), *(getattr(args, name, None) for name in names)]:
-        if path and out.is_file() and Path(path).exists() and out.samefile(path):
-            raise refuse("this is an input too, and would be lost; choose another --out", args.out)
-    if out.is_file() or not out.exists():
+    path = Path(name)
+    if path.is_dir():
+        raise refuse("this is a folder; name a file to write", name)
+    if path.is_file() or not path.exists():
         try:
-            TemporaryFile(dir=out.resolve().parent).close()
+            TemporaryFile(dir=path.resolve().parent).close()
         except OSError as error:
-            raise refuse(
-                f"cannot write it: {error.strerror}; choose another path", args.out
-            ) from None
+            raise refuse(f"cannot write it: {error.strerror}; choose another path", name) from None
 
 
 def corpus_path(name: str) -> str:
@@ -175,8 +208,6 @@ def labeller_and_input(args: Namespace) -> tuple[Any, "Iterable[Sentence]"]:
 
 
 def label(args: Namespace, report: Reporter) -> int:
-    from shutil import get_terminal_size
-
     from srl.output import output_format, render
     from srl.streaming import BATCH_WORDS, dask_cluster
 
@@ -187,18 +218,7 @@ def label(args: Namespace, report: Reporter) -> int:
     default = "pretty" if to_screen or args.text is not None else "jsonl"
     format = args.format or output_format(args.out or "") or default
     typed = args.text is None and args.file in (None, "-") and sys.stdin.isatty()
-    refused = 0
-
-    def watched(labelled: "Iterable[Sentence]") -> "Iterator[Sentence]":
-        nonlocal refused
-        for number, sentence in enumerate(labelled, 1):
-            if sentence.error:
-                refused += 1
-                report.note(f"rolecall: sentence {number} is not labelled: {sentence.error}")
-            if not number % 100:
-                report("Labelling sentences", number, None)
-            yield sentence
-
+    watch = Watch("Labelling sentences", report)
     cluster = dask_cluster(args.cluster, labeller) if args.cluster else nullcontext()
     with cluster, output(args.out, report) as file:
         jobs = args.jobs or (-1 if args.cluster else 1)
@@ -207,14 +227,14 @@ def label(args: Namespace, report: Reporter) -> int:
         colour = bool(to_screen or os.getenv("FORCE_COLOR")) and not os.getenv("NO_COLOR")
         file.writelines(
             render(
-                watched(labelled),
+                (watch(sentence, sentence.error) for sentence in labelled),
                 format,
                 derivations=labeller.derivations if derive else None,
                 colour=colour and args.out in (None, "-"),
-                width=get_terminal_size((100, 24)).columns,
+                width=screen_width(),
             )
         )
-    return REFUSED if refused else 0
+    return watch.code
 
 
 def train(args: Namespace, report: Reporter) -> None:
@@ -222,8 +242,6 @@ def train(args: Namespace, report: Reporter) -> None:
 
     from srl import Labeller, TrainOptions
 
-    if args.out == "-":
-        raise refuse("a model cannot go to standard output; give --out a file name")
     is_device = Path(args.out).exists() and not Path(args.out).is_file()
     if args.method == "forest" and not args.checkpoint and not is_device:
         args.checkpoint = f"{args.out}.checkpoint"
@@ -238,11 +256,7 @@ def train(args: Namespace, report: Reporter) -> None:
 def lexicon(args: Namespace, report: Reporter) -> None:
     from srl import Labeller
 
-    entries = Labeller.load(args.model).lexicon()
-    unknown = [entry for entry in args.entries if entry not in entries]
-    if unknown:
-        raise refuse(f"the lexicon has no entry {unknown[0]!r}; name none to see them all")
-    entries = {entry: entries[entry] for entry in args.entries or entries}
+    entries = Labeller.load(args.model).lexicon(*args.entries)
     if args.json:
         print(json.dumps(entries, ensure_ascii=False))
         return
@@ -277,41 +291,47 @@ def score(args: Namespace, report: Reporter) -> None:
         print(to_table(title, ["", "P", "R", "F1", "Correct", "Predicted", "Gold"], rows))
 
 
-def parse(args: Namespace, report: Reporter) -> None:
+def parse(args: Namespace, report: Reporter) -> int:
     import ccg
-    from srl.views.html import with_derivations
+    from ccg.files import read_lines
 
     source = args.source or ccg.input_format(args.file or "-")
-    supertagged = args.lexicon or (source != "text" and source in ccg.INPUT_FORMATS)
-    given = {name: getattr(args, name) for name in ("grammar", "charts", "kbest", "budget", "jobs")}
-    options = {name: value for name, value in given.items() if value is not None}
+    names = ("lexicon", "grammar", "charts", "kbest", "budget", "jobs")
+    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    supertagged = source != "text" and source in ccg.INPUT_FORMATS
+    if source == "jsonl" and Path(args.file or "-").is_file():  # lattices, or `label`'s input?
+        supertagged = '"supertags"' in next((x for _, x in read_lines(args.file) if x.strip()), "")
+    if args.text is not None or args.model or not (supertagged or args.lexicon):
+        if options:
+            raise refuse(f"--{min(options)} is for a file of supertags, or a file with --lexicon")
+        return parse_with_model(args, report)
     with output(args.out, report) as file:
-        if args.text is None and args.model is None and supertagged:
-            summary = ccg.parse_file(
-                args.file or "-",
-                file,
-                args.format,
-                input_format=source,
-                lexicon=args.lexicon,
-                progress=report,
-                **options,
-            )
-            report.note(summary)
-        elif options or args.lexicon:
-            option = next(iter(options), "lexicon")
-            raise refuse(
-                f"--{option} is for a file of supertags or one with --lexicon, not a model"
-            )
-        else:
-            labeller, sentences = labeller_and_input(args)
-            pairs = with_derivations(sentences, labeller.derivations)
-            ccg.write_parses((parse for _, parse in pairs), file, args.format)
+        options.update(input_format=source, width=screen_width(), progress=report)
+        summary = ccg.parse_file(args.file or "-", file, args.format, **options)
+    report.note(summary)
+    return 0
+
+
+def parse_with_model(args: Namespace, report: Reporter) -> int:
+    import ccg
+    from srl.streaming import with_derivations
+
+    labeller, sentences = labeller_and_input(args)
+    watch = Watch("Parsing sentences", report)
+    reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
+    parses = (
+        watch(parse, reason if parse is None and (sentence.words or sentence.text) else None)
+        for sentence, parse in with_derivations(sentences, labeller.derivations)
+    )
+    with output(args.out, report) as file:
+        ccg.write_parses(parses, file, args.format, width=screen_width())
+    return watch.code
 
 
 def chart(args: Namespace, report: Reporter) -> None:
     import ccg
 
-    ccg.describe_chart(args.file, sys.stdout, args.sentence, args.format)
+    ccg.describe_chart(args.file, sys.stdout, args.sentence, args.format, width=screen_width())
 
 
 def supertag_dictionary(args: Namespace, report: Reporter) -> None:
@@ -446,7 +466,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Find who did what to whom: PropBank roles, learned without a treebank.",
         epilog='Try: rolecall label --text "Ann fed the cat."',
     )
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"rolecall {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     count, share = number(int, 1), number(float, 0, 1)
     shared: dict[str, dict[str, Any]] = {
@@ -466,7 +486,7 @@ def build_parser() -> argparse.ArgumentParser:
     }
 
     def command(run: Callable[..., Any], summary: str, *common: str, under: Any = commands) -> Any:
-        name = run.__name__.rpartition("_")[2]
+        name = run.__name__.removeprefix("supertag_")
         sub = under.add_parser(
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
         )
@@ -589,9 +609,6 @@ def run_command(args: Namespace, report: Reporter) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
     args = parser.parse_args(argv)
-    if args.version:
-        print("rolecall", import_module("importlib.metadata").version("rolecall"))
-        return 0
     if "run" not in args:
         parser.print_help()
         return 0

@@ -1,6 +1,5 @@
 """The labeller: a model of any method, with the tokeniser that matches its training corpus."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ccg.arrayfile import Arrays, load_arrays, save_arrays
 from ccg.errors import InputError, RolecallError
-from ccg.files import StrPath, read_lines
+from ccg.files import StrPath
 from ccg.progress import Progress, silent
-from srl.corpus import corpus_format, read_corpus
+from srl.input import read_input
 from srl.model import METHODS, Model, TrainOptions, model_class
 from srl.sentence import Frame, Sentence
 from srl.streaming import BATCH_WORDS, batches, map_batches, one_blas_thread
@@ -19,7 +18,7 @@ from srl.tokenizer import Tokenizer
 from srl.views.segments import span_of, span_text
 
 if TYPE_CHECKING:
-    from ccg import Derivation
+    from ccg import Parse
 
 BUNDLED_MODEL = Path(__file__).with_name("data") / "english.rolecall"
 MODEL_FORMAT = 1
@@ -30,15 +29,6 @@ _OPTION_METHODS = {
     "lexicon": ("forest", "chart", "c-dep", "c-dep+"),
     "charts": ("forest", "chart", "c-dep", "c-dep+"),
     **dict.fromkeys(("vectors", "raw_text", "frames", "passes", "checkpoint"), ("forest",)),
-}
-
-# How a data file's first line begins. Labelling it as running text would give nonsense.
-_NOT_TEXT = {
-    "jsonl": r'\{\s*"\w+"\s*:',
-    "conllu": r"# (sent_id|newdoc|text =|global\.columns)|1(\t[^\t]*){9}",
-    "conll": r"#begin document|\S+\s+\d+\s+0\s+\S+\s+\S+\s+\(\w+[(*]",
-    "stagged": r"([^\s|]+\|[^\s|]+\|[^\s|]+\s+){2}",
-    "auto": r"ID=\S+ PARSER=|\(<[TL] ",
 }
 
 
@@ -164,35 +154,36 @@ class Labeller:
         return replace(sentence, predicates=None, frames=()) if predicates else sentence
 
     def read(self, path: StrPath, format: str | None = None) -> Iterator[Sentence]:
-        """Stream a file's sentences, ready for `label`.
+        """Stream the sentences of a file or folder, ready for `label`.
 
         `format` is a corpus format, "text" (running text), "lines" (a sentence a line) or "words"
         (the same, already tokenised). By default the extension tells, or else it is "text".
         """
-        if format is None and corpus_format(path) is None and not Path(path).is_dir():
-            return self.tokenizer.stream(_running_text(path))
-        if format == "text":
-            return self.tokenizer.stream(line for _, line in read_lines(path, keep_ends=True))
-        if format == "lines":
-            return (self.tokenizer.sentence(line) for _, line in read_lines(path))
-        if format == "words":
-            return (Sentence(tuple(line.split())) for _, line in read_lines(path))
-        return read_corpus(path, format)
+        return read_input(path, format, self.tokenizer)
 
-    def derivations(self, sentences: Sequence[Sentence]) -> "list[Derivation | None]":
-        """Each sentence's best CCG derivation; None if it is refused or the method has none."""
+    def derivations(self, sentences: Sequence[Sentence]) -> "list[Parse | None]":
+        """Each sentence's best CCG parse; None if it is refused or the method has none."""
         sentences = [self._tokenised(sentence) for sentence in sentences]
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
         with one_blas_thread():
             inputs = [self._as_in_training(sentences[i]) for i in wanted]
             found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
-        return [found.get(i) for i in range(len(sentences))]
+        return [_own_words(found.get(i), sentence) for i, sentence in enumerate(sentences)]
 
-    def lexicon(self) -> dict[str, dict[str, float]]:
-        """The learned lexicon: each word's or POS tag's categories, with their probabilities."""
+    def lexicon(self, *names: str) -> dict[str, dict[str, float]]:
+        """The learned category probabilities of the named POS tags or words, or of them all.
+
+        In the result a tag is spelled `<NN>`, and a word in lower case.
+        """
         if not hasattr(self.model, "lexicon"):
             raise RolecallError(f"only forest models learn a lexicon; this one is {self.method}")
-        return self.model.lexicon()
+        entries, chosen = self.model.lexicon(), {}
+        for name in names:
+            keys = [key for key in (f"<{name}>", name, name.lower()) if key in entries]
+            if not keys:
+                raise InputError(f"the lexicon lists tags and common words only, and not {name!r}")
+            chosen[keys[0]] = entries[keys[0]]
+        return chosen or entries
 
     def _tokenised(self, sentence: Sentence | str) -> Sentence:
         if isinstance(sentence, str):
@@ -213,19 +204,6 @@ class Labeller:
         return [r or _finish(s, next(labelled)) for s, r in zip(batch, results, strict=True)]
 
 
-def _running_text(path: StrPath) -> Iterator[str]:
-    """The lines of a file whose format nobody named, unless it is plainly a data file."""
-    begun = False
-    for number, line in read_lines(path, keep_ends=True):
-        if not begun and line.strip():
-            begun = True
-            for format, pattern in _NOT_TEXT.items():
-                if re.match(pattern, line.lstrip()[:400]):
-                    message = f"this looks like {format}; add --from {format}, or else --from text"
-                    raise InputError(message, path, number)
-        yield line
-
-
 def _without_model(sentence: Sentence) -> Sentence | None:
     """The result for a sentence that is refused or empty; None for one that the model gets."""
     length, error = len(sentence.words), None
@@ -237,6 +215,14 @@ def _without_model(sentence: Sentence) -> Sentence | None:
     elif length:
         return None
     return replace(sentence, frames=(), error=error)
+
+
+def _own_words(parse: "Parse | None", sentence: Sentence) -> "Parse | None":
+    if parse is None:
+        return None
+    for leaf, word in zip(parse.leaves(), sentence.words, strict=True):
+        leaf.word = word
+    return replace(parse, id=sentence.id)
 
 
 def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:

@@ -10,7 +10,8 @@ from ccg.files import StrPath
 from srl.allennlp import to_allennlp
 from srl.corpus import format_sentence
 from srl.sentence import Sentence
-from srl.views.html import Derive, html_page, with_derivations
+from srl.streaming import Derive, with_derivations
+from srl.views.html import html_page
 from srl.views.terminal import to_terminal
 
 FORMATS = ("pretty", "jsonl", "allennlp", "conll", "conllu", "html")

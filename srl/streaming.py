@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
@@ -16,6 +16,7 @@ BATCH_WORDS = 4000
 _BATCHES_PER_JOB = 6
 
 Batch = list[Sentence]
+Derive = Callable[[Sequence[Sentence]], Sequence[Any]]  # `Labeller.derivations`
 Shared = TypeVar("Shared")
 
 
@@ -30,6 +31,17 @@ def batches(sentences: Iterable[Sentence], size: int = BATCH_WORDS) -> Iterator[
             batch, words = [], 0
     if batch:
         yield batch
+
+
+def with_derivations(
+    sentences: Iterable[Sentence], derive: Derive | None
+) -> Iterator[tuple[Sentence, Any]]:
+    """Pair each sentence with its derivation, or with None."""
+    if derive is None:
+        yield from ((sentence, None) for sentence in sentences)
+    else:
+        for batch in batches(sentences):
+            yield from zip(batch, derive(batch), strict=True)
 
 
 def map_batches(

@@ -138,6 +138,21 @@ def test_train_checks_its_output_before_it_starts(rolecall, tmp_path, monkeypatc
     one_line_error(rolecall("train", corpus, "--out", corpus), "input too")
 
 
+def test_label_does_not_overwrite_a_file_of_its_input_folder(label, tmp_path):
+    (tmp_path / "a.conllu").write_text(CONLLU)
+    one_line_error(label(tmp_path, "--out", tmp_path / "a.conllu"), "input too")
+
+
+def test_parse_sends_only_lattices_past_the_model(rolecall, toy_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("srl.labeller.BUNDLED_MODEL", toy_file)
+    file = tmp_path / "in.jsonl"
+    file.write_text(json.dumps({"words": ["Ann", "slept"], "supertags": [{"NP": 1}, {"S\\NP": 1}]}))
+    assert records(rolecall("parse", file, "--format", "jsonl").out)[0]["spanning"]
+    file.write_text('{"text": "Ann slept."}')
+    done = rolecall("parse", file)
+    assert done.code == cli.REFUSED and "makes no CCG derivations" in done.err
+
+
 def test_train_keeps_its_checkpoint_until_the_model_is_saved(rolecall, toy, tmp_path, monkeypatch):
     def train(corpus, options, progress):
         assert (options.seed, options.passes) == (7, 2)

@@ -152,3 +152,10 @@ def test_plain_files_are_read_three_ways(toy, tmp_path):
     assert words[None] == [("Ann", "fed", "it", "."), ("Bob", "did", "not", ".")]
     assert words["lines"] == [("Ann", "fed", "it", ".", "Bob", "did"), ("not", ".")]
     assert words["words"] == [("Ann", "fed", "it.", "Bob", "did"), ("not.",)]
+
+
+def test_a_folder_of_texts_names_each_sentences_file(toy, tmp_path):
+    for name in ("b.txt", "a.txt", ".hidden"):
+        (tmp_path / name).write_text("It rained. We left.")
+    found = [(s.id, s.offsets[0][0]) for s in toy.read(tmp_path, "text")]
+    assert found == [("a.txt:1", 0), ("a.txt:2", 11), ("b.txt:1", 0), ("b.txt:2", 11)]

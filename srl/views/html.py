@@ -1,16 +1,14 @@
 """The self-contained HTML page, which is also the notebook display. It runs no script."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import ccg
 from srl.sentence import Frame, Sentence
-from srl.streaming import batches
+from srl.streaming import Derive, with_derivations
 from srl.views.segments import Segment, family, segments, span_text
-
-Derive = Callable[[Sequence[Sentence]], Sequence[Any]]
 
 _OPEN_DERIVATIONS = 3  # later ones start folded, so that a long page can be skimmed
 _NOTEBOOK_SENTENCES = 50
@@ -23,17 +21,6 @@ _HEAD = """<!DOCTYPE html>
 <title>Semantic roles</title>
 <body style="max-width: 64rem; margin: auto">
 """
-
-
-def with_derivations(
-    sentences: Iterable[Sentence], derive: Derive | None
-) -> Iterator[tuple[Sentence, Any]]:
-    """Pair each sentence with its derivation, or with None."""
-    if derive is None:
-        yield from ((sentence, None) for sentence in sentences)
-    else:
-        for batch in batches(sentences):
-            yield from zip(batch, derive(batch), strict=True)
 
 
 def html_page(sentences: Iterable[Sentence], derive: Derive | None = None) -> Iterator[str]:
