@@ -173,25 +173,32 @@ class LatticeBuilder:
         return self._spellings[spelling]
 
     def add(self, supertags: Sequence[Supertags]) -> None:
-        words: list[Any] = [{x: 1.0} if isinstance(x, str | Category) else x for x in supertags]
+        words: Sequence[Any] = supertags
         try:
-            weights = [weight for word in words for weight in word.values()]
-            sound = not weights or (min(weights) >= 0 and math.isfinite(sum(weights)))
-        except (AttributeError, TypeError, OverflowError):
+            if set(map(type, words)) != {dict}:
+                words = [{x: 1.0} if isinstance(x, str | Category) else {**x} for x in words]
+            weights = list(chain.from_iterable(map(dict.values, words)))
+            least, total = min(weights, default=1), float(sum(weights))
+        except (TypeError, OverflowError):
             raise InputError('give each word\'s supertags as {"category": probability}') from None
-        if not sound:
+        if least < 0 or not math.isfinite(total):
             raise InputError("supertag scores must be probabilities, not logarithms or NaN")
-        if not all(any(word.values()) for word in words):
+        if not all(words if least else (any(word.values()) for word in words)):
             raise InputError("a word has no supertag; give each one with a probability above 0")
-        spellings = self._spellings
-        tags = [spellings[x] if x in spellings else self._id(x) for word in words for x in word]
+        try:
+            tags = list(map(self._spellings.__getitem__, chain.from_iterable(words)))
+        except KeyError:
+            tags = list(map(self._id, chain.from_iterable(words)))
         self._tags += tags
         self._weights += weights
         self._sizes += map(len, words)
         self.lengths.append(len(words))
 
-    def build(self, *columns: Sequence[str] | None) -> Lattices:
-        """The lattices, with `columns` as their words, POS tags and ids."""
+    def build(self, *columns: Sequence[str] | None, sort: bool = False) -> Lattices:
+        """The lattices, with `columns` as their words, POS tags and ids.
+
+        `sort` orders each word's entries by category, so that their given order settles no tie.
+        """
         tags, weights = np.array(self._tags, np.int64), np.array(self._weights, np.float64)
         word = owners(offsets_of(self._sizes)).astype(np.int64)
         if len(self._spellings) > len(self._ids):  # two spellings of a category are one entry
@@ -199,7 +206,10 @@ class LatticeBuilder:
             total = np.bincount(same, weights)
             weights = np.zeros(len(tags))
             weights[first] = total
-        kept = weights > 0
+        kept = np.flatnonzero(weights)
+        if sort:
+            ranks = np.argsort(np.argsort([str(category) for category in self._ids]))
+            kept = kept[np.argsort((word << 32 | ranks[tags])[kept], kind="stable")]
         return Lattices(
             self._ids,
             offsets_of(self.lengths),

@@ -118,7 +118,8 @@ def test_readers_give_back_random_lattices(tmp_path):
     ]
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
     (read,) = ccg.read_lattices(tmp_path / "a.jsonl")
-    assert read.words == corpus.words and read.scores == pytest.approx(corpus.scores)
+    assert read.words == corpus.words
+    assert sum(read.to_dicts(), []) == list(map(pytest.approx, sum(corpus.to_dicts(), [])))
     pairs = [list(zip(x["words"], map(min, x["supertags"]), strict=True)) for x in records]
     text = "\n".join(" ".join(f"{word}|X|{tag}" for word, tag in x) for x in pairs)
     (tmp_path / "a.stagged").write_text(text, "utf-8")
@@ -149,6 +150,14 @@ def test_json_from_arrays_equals_json_from_objects():
     narrowed = sum("narrowed" in record.get("status", ()) for record in records)
     assert narrowed and f"{narrowed} narrowed" in str(summary)
     assert summary.spanning == sum(record["spanning"] for record in records)
+
+
+def test_the_order_of_json_keys_settles_no_tie(tmp_path):
+    lines = [
+        {"words": ["a"], "supertags": [dict.fromkeys(x, 0.5)]} for x in (["N", "NP"], ["NP", "N"])
+    ]
+    one, other = run(tmp_path, "a.jsonl", "\n".join(map(json.dumps, lines)), "jsonl").splitlines()
+    assert one == other
 
 
 def test_kbest_lines_are_ranked(tmp_path):

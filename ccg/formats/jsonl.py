@@ -1,9 +1,9 @@
 """Parses as JSON Lines, from `Parse` objects or, much faster, straight from a batch's arrays."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -12,21 +12,21 @@ from ccg.rules import Rule
 from ccg.trees import Trees
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_SYMBOLS = np.array([rule.symbol for rule in Rule], object)
+_quote = json.encoder.encode_basestring
 
 
-def _line(name: str | None, status: int, score: float, rank: int | None, *lists: Any) -> str:
+def _line(name: str | None, status: int, score: float, rank: int | None, *lists: str) -> str:
+    """`lists` are JSON already, but for their outer brackets."""
     words, supertags, dependencies, constituents = lists
-    record: dict[str, Any] = {"id": name} if name else {}
-    record["words"], record["spanning"] = words, not status & Status.FRAGMENTS.value
-    record["supertags"], record["dependencies"] = supertags, dependencies
-    record["constituents"] = constituents
-    record["score"] = round(score, 4) + 0.0 if score > -np.inf else None
-    if status:
-        record["status"] = Status(status).names
-    if rank is not None:
-        record["rank"] = rank
-    return _encode(record) + "\n"
+    start = f'"id": {_quote(name)}, ' if name else ""
+    end = f', "status": {_encode(Status(status).names)}' if status else ""
+    end += "" if rank is None else f', "rank": {rank}'
+    spanning = "false" if status and Status.FRAGMENTS in Status(status) else "true"
+    return (
+        f'{{{start}"words": [{words}], "spanning": {spanning}, "supertags": [{supertags}], '
+        f'"dependencies": [{dependencies}], "constituents": [{constituents}], '
+        f'"score": {round(score, 4) + 0.0 if score > -np.inf else "null"}{end}}}\n'
+    )
 
 
 def parse_line(parse: Parse, rank: int | None = None) -> str:
@@ -39,45 +39,59 @@ def parse_line(parse: Parse, rank: int | None = None) -> str:
     constituents.sort(key=lambda x: (x[1] - x[0], x[0]))  # the forest's order
     dependencies = [(f, str(category), slot, a) for f, category, slot, a in parse.dependencies]
     lists = parse.words, list(map(str, parse.supertags)), dependencies, constituents
-    return _line(parse.id, parse.status, parse.score, rank, *lists)
+    return _line(parse.id, parse.status, parse.score, rank, *(_encode(x)[1:-1] for x in lists))
 
 
-def _by_sentence(offsets: np.ndarray, values: Sequence[Any]) -> list[Sequence[Any]]:
-    return [values[a:b] for a, b in pairwise(offsets.tolist())]
+@lru_cache(maxsize=32)
+def _texts(template: str, values: Iterable[object]) -> np.ndarray:
+    """Each value as JSON in a template, so that an array of indices can pick the pieces."""
+    spelled = (x if isinstance(x, int) else _quote(str(x)) for x in values)
+    return np.array([template.format(x) for x in spelled], object)
 
 
-def _rows(*columns: np.ndarray) -> list[tuple]:
-    return list(zip(*(column.tolist() for column in columns), strict=True))
+def _join(offsets: np.ndarray, *columns: np.ndarray) -> list[str]:
+    """Each sentence's rows. Every piece ends in a comma and a space, and the last loses them."""
+    pieces = np.stack(columns, 1).ravel().tolist()
+    return ["".join(pieces[a:b])[:-2] for a, b in pairwise((offsets * len(columns)).tolist())]
 
 
 def tree_lines(trees: Trees) -> str:
     """`parse_line` of each tree."""
     f, lattices = trees.forests, trees.forests.lattices
-    tags = np.array(list(map(str, lattices.categories)), object)
-    categories = np.array(list(map(str, f.categories)), object)
+    numbers = range(max(256, int(np.diff(lattices.sentence_offsets).max(initial=0)) + 1))
+    first, middle, last = (_texts(template, numbers) for template in ("[{}, ", "{}, ", "{}], "))
+    tags, rules = (
+        _texts("{}, ", lattices.categories),
+        _texts("{}], ", tuple(x.symbol for x in Rule)),
+    )
     deps = trees.dependencies
     sentence = np.searchsorted(f.dep_offsets, deps, "right")
     deps = deps[np.lexsort((f.dep_argument[deps], f.dep_slot[deps], f.dep_functor[deps], sentence))]
+    dependencies = _join(
+        trees.dep_offsets,
+        first[f.dep_functor[deps]],
+        tags[f.dep_category[deps]],
+        middle[f.dep_slot[deps]],
+        last[f.dep_argument[deps]],
+    )
     inner = np.flatnonzero(trees.rule != Rule.LEAF)
-    dependencies = _rows(
-        f.dep_functor[deps], tags[f.dep_category[deps]], f.dep_slot[deps], f.dep_argument[deps]
+    constituents = _join(
+        np.searchsorted(inner, trees.offsets),
+        first[trees.start[inner]],
+        middle[trees.end[inner]],
+        _texts("{}, ", f.categories)[trees.category[inner]],
+        rules[trees.rule[inner]],
     )
-    constituents = _rows(
-        trees.start[inner],
-        trees.end[inner],
-        categories[trees.category[inner]],
-        _SYMBOLS[trees.rule[inner]],
+    words = list(map(_quote, lattices.word_list()))
+    lines = map(
+        _line,
+        lattices.ids or [""] * len(f),
+        f.status.tolist(),
+        trees.scores.tolist(),
+        [None] * len(f),
+        [", ".join(words[a:b]) for a, b in pairwise(lattices.sentence_offsets.tolist())],
+        _join(lattices.sentence_offsets, tags[trees.tags]),
+        dependencies,
+        constituents,
     )
-    return "".join(
-        map(
-            _line,
-            lattices.ids or [""] * len(f),
-            f.status.tolist(),
-            trees.scores.tolist(),
-            [None] * len(f),
-            _by_sentence(lattices.sentence_offsets, lattices.word_list()),
-            _by_sentence(lattices.sentence_offsets, tags[trees.tags].tolist()),
-            _by_sentence(trees.dep_offsets, dependencies),
-            _by_sentence(np.searchsorted(inner, trees.offsets), constituents),
-        )
-    )
+    return "".join(lines)

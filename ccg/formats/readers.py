@@ -140,7 +140,7 @@ def read_lattices(
         pos += record.pos or [""] * len(record.words)
         ids.append(record.id)
         if len(words) + len(ids) >= BATCH_WORDS:
-            yield builder.build(words, pos, ids)
+            yield builder.build(words, pos, ids, sort=True)
             builder, words, pos, ids = LatticeBuilder(), [], [], []
     if ids:
-        yield builder.build(words, pos, ids)
+        yield builder.build(words, pos, ids, sort=True)
