@@ -38,6 +38,8 @@ class Grammar:
         self._file = read_grammar(text, path)
         self.open_atoms = frozenset(self._file.open_atoms)
         self.has_rare = any(x.rare for lines in self._file.lines.values() for x in lines)
+        binary = (*COMBINATORS, Rule.CONJUNCTION, Rule.BINARY)
+        self._binary_lines = {rule: lines for rule in binary if (lines := self._file.lines[rule])}
         self.lexical = cache(self._lexical)
         self.binary = cache(self._binary)
         self.unary = cache(self._unary)
@@ -143,10 +145,10 @@ class Grammar:
     def _roles(self, category: Category, side: int) -> dict[Rule, list[Line]]:
         """The lines under which the category can be the left (0) or right (1) child."""
         roles = {}
-        for rule in (*COMBINATORS, Rule.CONJUNCTION, Rule.BINARY):
+        for rule, every in self._binary_lines.items():
             if rule in COMBINATORS and cancelled(rule, category, side) is None:
                 continue
-            if lines := [x for x in self._file.lines[rule] if category.fits(x.patterns[side])]:
+            if lines := [x for x in every if category.fits(x.patterns[side])]:
                 roles[rule] = lines
         return roles
 

@@ -20,9 +20,10 @@ DONE, NEEDS_PAIRS, NEEDS_CELLS, NEEDS_CHART, NEEDS_OUTPUT, CHART_TOO_BIG, FOREST
 SENTENCE, USE_RARE, STAGE, WIDTH, ITEMS, EDGES, WORK, UNLIMITED = range(8)
 RECOGNISE, ADD_GOAL, ADD_HEADS = range(3)
 # Columns of Tables.states, Tables.steps, Chart.cells, Chart.items, Chart.edges and Output.sets.
-AS_LEFT, AS_RIGHT, CATEGORY, UNARY_FIRST, UNARY_END, ROOT_STEP, GLUE_COST = range(7)
+LEFT_MASKS, RIGHT_MASKS = 0, 2  # each is followed by the mask with the rare rules
+CATEGORY, UNARY_FIRST, UNARY_END, ROOT_STEP, GLUE_COST = range(4, 9)
 RESULT, RECIPE, RARE = range(3)
-CELL_FIRST, CELL_END = 2, 3
+AS_LEFT, AS_RIGHT, CELL_FIRST, CELL_END = range(4)
 STATE, START, END, LAST_EDGE, FIRST_NODE, END_NODE = range(6)
 LEFT, RIGHT, STEP, PREVIOUS = range(4)
 WORD, TAG, SLOT, ORIGIN, NEXT = range(5)
@@ -105,6 +106,7 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
     n = sentence_offsets[sentence + 1] - word
     n_items, n_edges, work, n_missing = cursor[ITEMS], cursor[EDGES], cursor[WORK], 0
     use_rare = cursor[USE_RARE]
+    left_mask, right_mask = LEFT_MASKS + use_rare, RIGHT_MASKS + use_rare
     for width in range(cursor[WIDTH] + 1, n + 1):
         if width * n > len(cells):
             return NEEDS_CELLS
@@ -132,12 +134,12 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
                 right_first, right_end = cells[right, CELL_FIRST], cells[right, CELL_END]
                 for a in range(cells[left, CELL_FIRST], cells[left, CELL_END]):
                     state = np.int64(items[a, STATE])
-                    sought = states[state, AS_LEFT]
+                    sought = states[state, left_mask]
                     if sought & offered == 0:
                         continue
                     work += right_end - right_first
                     for b in range(right_first, right_end):
-                        if sought & states[items[b, STATE], AS_RIGHT] == 0:
+                        if sought & states[items[b, STATE], right_mask] == 0:
                             continue
                         key = state << 32 | items[b, STATE]
                         at = _slot(key, len(pairs))
@@ -171,8 +173,8 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
                     items[item, STATE], items[item, LAST_EDGE] = state, -1
                     items[item, START], items[item, END] = start, start + width
                     n_items += 1
-                    as_left |= states[state, AS_LEFT]
-                    as_right |= states[state, AS_RIGHT]
+                    as_left |= states[state, left_mask]
+                    as_right |= states[state, right_mask]
                     for step in range(states[state, UNARY_FIRST], states[state, UNARY_END]):
                         if n_edges == len(edges):
                             return NEEDS_CHART

@@ -19,11 +19,11 @@ from ccg.signs import Recipe
 
 # Two states can combine only if their masks share a bit. Commonly cancelled categories have bits
 # of their own; the rest share, which costs only a look-up that finds nothing.
-_FREE_RULES = (Rule.RIGHT_PUNCTUATION, Rule.LEFT_PUNCTUATION, Rule.COORDINATION)
+_MARK_RULES = (Rule.RIGHT_PUNCTUATION, Rule.LEFT_PUNCTUATION)
 _OWN_BITS = {
     key: bit
     for bit, key in enumerate(
-        [f"{rule.symbol} " for rule in (*_FREE_RULES[:2], Rule.CONJUNCTION, Rule.BINARY)]
+        [f"{rule.symbol} " for rule in (*_MARK_RULES, Rule.CONJUNCTION, Rule.BINARY)]
         + [f"{rule} {y}" for rule in "><&" for y in ("N", "NP", "S", "S\\NP")]
         + [f"{rule} {y}" for rule in (">B", "<Bx") for y in ("S", "S\\NP")]
         + ["> PP", ">B NP", ">B PP", ">B2 S\\NP", "<Bx2 S\\NP", "<B S\\NP", "> S/NP"]
@@ -75,14 +75,15 @@ class RuleTable:
         self._recipe_ids: dict[Recipe, int] = {}
         self._leaves: dict[Category, tuple[int, int]] = {}
         self._inventory: tuple[object, np.ndarray] = None, np.empty(0)  # the last one asked for
+        self._bits = cache(self._find_bits)
         self._known: dict[int, int] = {}
-        self._state_rows = _Rows((1024, 7), np.int64)
+        self._state_rows = _Rows((1024, 9), np.int64)
         self._steps = _Rows((1024, 3), np.int32)
         self.rules = _Rows((1024,), np.int8)
         self.penalties = _Rows((1024,), np.float32)
         self._recipes = _Rows((1024,), np.int32)
         self._pairs = np.zeros((1 << 12, 2), np.int64)
-        self._state_rows.extend([(0, 0, -1, 0, 0, -1, 0)])
+        self._state_rows.extend([(0, 0, 0, 0, -1, 0, 0, -1, 0)])
         self._empty = self._recipe(Recipe((), ()))
         self._add_steps([(0, self._empty, False, Rule.GLUE, 0.0)])
 
@@ -166,18 +167,24 @@ class RuleTable:
                     self._add_steps([(0, self._empty, False, Rule.ROOT, penalty)]),
                     _ROOT_COST,
                 )
-        row = (self._mask(state, 0), self._mask(state, 1), self._category_ids[category])
+        row = (*self._masks(state, 0), *self._masks(state, 1), self._category_ids[category])
         self._states.append(state)
         number = self._state_rows.extend([(*row, first, first + len(changes), root, cost)])
         self._state_ids[state] = number
         return number
 
-    def _mask(self, state: State, side: int) -> int:
-        category, mask = state.sign.category, 0
-        for rule in (*self.grammar.roles(category, side), *_FREE_RULES):
+    def _masks(self, state: State, side: int) -> tuple[int, int]:
+        """Without and with the rare rules."""
+        common = every = 0
+        for rule, bit, rare in self._bits(state.sign.category, side):
             if allows(self.grammar, rule, state, side):
-                shared = category.conjunct if rule is Rule.COORDINATION else None
-                if rule in COMBINATORS:
-                    shared = cancelled(rule, category, side)
-                mask |= _bit(rule, shared and shared.bare)
-        return mask
+                common, every = common if rare else common | bit, every | bit
+        return common, every
+
+    def _find_bits(self, category: Category, side: int) -> list[tuple[Rule, int, bool]]:
+        bits = [(rule, _bit(rule, None), False) for rule in _MARK_RULES]
+        bits.append((Rule.COORDINATION, _bit(Rule.COORDINATION, category.conjunct.bare), False))
+        for rule, lines in self.grammar.roles(category, side).items():
+            shared = cancelled(rule, category, side) if rule in COMBINATORS else None
+            bits.append((rule, _bit(rule, shared and shared.bare), lines[0].rare))
+        return bits
