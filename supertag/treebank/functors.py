@@ -106,8 +106,9 @@ def make_functors_heads(node: Tree) -> None:
     if node.label in NOMINAL:
         _shape_noun_phrase(node)
     _join_modifiers(node)
-    auxiliaries = [child for child in node.children if child.kind is Kind.AUXILIARY]
-    fillers = [c for c in node.children if c.label.startswith("WH") and c.kind is Kind.COMPLEMENT]
+    before = node.children[: node.children.index(node.head)]
+    auxiliaries = [child for child in before if child.kind is Kind.AUXILIARY]
+    fillers = [c for c in before if c.label.startswith("WH") and c.kind is Kind.COMPLEMENT]
     if auxiliaries:
         _promote(node, auxiliaries[0])
     elif fillers and node.label.startswith("SBAR") and not fillers[0].is_empty:

@@ -28,7 +28,7 @@ def find_gaps(tree: Tree, roles: Roles) -> Gaps:
     for node in nodes:
         if not node.label.startswith("SBAR") or node.is_empty:
             continue
-        clause = next((c for c in node.children if c.label in ("S", "SQ", "SINV")), None)
+        clause = next((c for c in node.children[::-1] if c.label in ("S", "SQ", "SINV")), None)
         filler = next((c for c in node.children if c.label.startswith("WH")), None)
         if clause is None or clause.is_empty:
             continue

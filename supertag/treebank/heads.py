@@ -77,8 +77,13 @@ def _find_head(node: Tree) -> Tree:
     return options[-1 if from_right else 0]
 
 
-def _coordinator(between: list[Tree], by_comma: bool) -> Tree | None:
-    """What, if anything, joins two like children with these siblings between them."""
+def _coordinator(children: list[Tree], in_list: bool) -> Tree | None:
+    """What, if anything, joins the first and last of these children.
+
+    A comma does between phrases of one label, or `in_list`, when a conjunction is still to come.
+    """
+    first, *between, last = children
+    by_comma = in_list or (first.label == last.label and bool(first.children))
     words = [child for child in between if child.label in LABELS["coordinator"]]
     commas = [child for child in between if child.label in LABELS["separator"]]
     return words[-1] if words else commas[0] if commas and by_comma else None
@@ -104,7 +109,7 @@ def _mark_coordination(node: Tree, head: Tree) -> Tree:
     if head not in [children[place] for place in places]:
         return head
     links = [
-        _coordinator(children[a + 1 : b], bool(head.children or (words and words[-1] > b)))
+        _coordinator(children[a : b + 1], bool(words) and words[-1] > b)
         for a, b in zip(places, places[1:], strict=False)
     ]
     first = last = places.index(children.index(head))
