@@ -70,7 +70,7 @@ class _Indexer:
             if category.fits(markup.category) and category.size == markup.category.size:
                 variables = self._marked(category, head, iter(markup.labels), {})
                 variables[0] = head
-                for slot, variable in _argument_variables(category, variables):
+                for slot, variable in argument_variables(category, variables):
                     if head == 0 and slot not in markup.silent:
                         self.slots[variable] = slot
                 return variables
@@ -84,7 +84,7 @@ class _Indexer:
         if _has_gap(category.argument):
             nominals = (
                 variable
-                for slot, variable in _argument_variables(category.result, result)
+                for slot, variable in argument_variables(category.result, result)
                 if category.arguments[slot - 1].name in ("NP", "N")
             )
             argument[-1] = next(nominals, argument[-1]) if outer is None else outer
@@ -109,7 +109,7 @@ def _has_gap(category: Category) -> bool:
     return category.target.name == "S" and bool(category.slash) and category.argument.name == "NP"
 
 
-def _argument_variables(category: Category, variables: list[int]) -> Iterator[tuple[int, int]]:
+def argument_variables(category: Category, variables: list[int]) -> Iterator[tuple[int, int]]:
     """Each argument's slot and head variable, from the outermost in."""
     for depth in range(category.arity):
         yield category.arity, variables[depth + 1 + category.result.size]

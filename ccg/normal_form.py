@@ -2,7 +2,7 @@
 
 - Eisner (1996): a forward composition is never the functor of a forward rule; likewise backward.
 - A raised category is only ever composed.
-- Crossed and generalised composition reach past a modifier to a head, not to another modifier.
+- Crossed and generalised composition never pass over the argument that a modifier modifies.
 - A list of conjuncts branches to the right.
 - Punctuation attaches as high as it can, to the phrase on its left: a phrase that has absorbed a
   mark is never a right child. Marks that open a sentence attach last of all.
@@ -10,9 +10,11 @@
 """
 
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from ccg.category import Category
+from ccg.coindexation import argument_variables
 from ccg.grammar import Grammar, Step
 from ccg.rules import COMBINATORS, Rule
 from ccg.signs import Sign
@@ -77,7 +79,9 @@ def allows(grammar: Grammar, rule: Rule, state: State, side: int) -> bool:
     if rule in COMBINATORS:
         primary, degree, slash = COMBINATORS[rule]
         if side != primary and (degree > 1 or slash == "\\/"[primary]):
-            return state.sign.variables[category.arity] == 0  # it heads its own result
+            variables = list(state.sign.variables)
+            passed = islice(argument_variables(category, variables), degree)
+            return all(variable != variables[category.arity] for _, variable in passed)
         return not (side == primary == form) and (degree > 0 or form is not Form.RAISED)
     return form is not Form.RAISED and form is not Form.OPENER
 

@@ -150,6 +150,10 @@ def links(parser, text):
             r"Ann|N 's|(NP[nb]/N)\NP very|(N/N)/(N/N) old|N/N cat|N",
             "'s2Ann 's1cat very2old old1cat",
         ),
+        (
+            r"by|(S/S)/(S[ng]\NP) not|(S/S)\(S/S) going|S[ng]\NP I|NP won|IV",
+            "by1won by2going not2by won1I",
+        ),
         (r"I|NP eat|TV often|VP\VP figs|N", "eat1I eat2figs often2eat"),
         (r"And|conj ``|LQU I|NP ,|, too|VP/VP ,|, go|IV .|. ''|RQU", "go1I too2go"),
         (r"the|NP/N volcano|N Etna|N smokes|IV", "the1volcano smokes1volcano"),
