@@ -1,5 +1,6 @@
 """The labeller: a model of any method, with the tokeniser that matches its training corpus."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -58,6 +59,7 @@ class Labeller:
 
     def __init__(self, model: Model, tokenizer: Tokenizer, method: str = "forest") -> None:
         self.model, self.tokenizer, self.method = model, tokenizer, method
+        self._key = os.urandom(16)  # tells other processes that they have this labeller already
 
     @classmethod
     def train(
@@ -116,7 +118,7 @@ class Labeller:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to other processes as the saved form, whatever the model holds at run time."""
-        return self._from_state, self._state()
+        return _arrive, (self._key, *self._state())
 
     def __call__(self, text: str) -> Document:
         """Split text into sentences and words, and label it."""
@@ -202,6 +204,18 @@ class Labeller:
         with one_blas_thread():
             labelled = iter(self.model.label(inputs) if inputs else ())
         return [r or _finish(s, next(labelled)) for s, r in zip(batch, results, strict=True)]
+
+
+_arrived: dict[bytes, Labeller] = {}
+
+
+def _arrive(key: bytes, meta: dict[str, Any], arrays: Arrays) -> Labeller:
+    """A worker process is sent the labeller with each batch, but sets it up only once."""
+    labeller = _arrived.get(key)
+    if labeller is None:
+        _arrived.clear()
+        labeller = _arrived[key] = Labeller._from_state(meta, arrays)
+    return labeller
 
 
 def _without_model(sentence: Sentence) -> Sentence | None:

@@ -102,6 +102,7 @@ def test_a_labeller_saves_loads_and_travels(toy, tmp_path):
     toy.save(tmp_path / "model")
     for copy in Labeller.load(tmp_path / "model"), pickle.loads(pickle.dumps(toy)):
         assert copy("Ann's dog chased it.") == toy("Ann's dog chased it.")
+    assert pickle.loads(pickle.dumps(toy)) is copy  # not set up again for the next batch
 
 
 def test_bad_models_get_clear_errors(toy_file, tmp_path):

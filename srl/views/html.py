@@ -19,7 +19,7 @@ _HEAD = """<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>Semantic roles</title>
-<body style="max-width: 64rem; margin: auto">
+<body style="max-width: 100rem; margin: auto">
 """
 
 
