@@ -1,17 +1,19 @@
 """The role-labelling experiments: each model in each condition, and the paper's claims."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ccg import Forests, Grammar, Lattices, Parser, add_forests, load_chart, save_chart
+from ccg import Forests, Lattices, Parser, add_forests, load_chart, save_chart
+from ccg.files import atomic_write, read_lines
 from ccg.progress import Progress
 from evaluation.boxwell import published
 from evaluation.boxwell.corpora import Corpus, Split
 from evaluation.boxwell.store import stored
-from evaluation.boxwell.supertags import CUTOFFS, Induction
+from evaluation.boxwell.supertags import CUTOFFS, GRAMMAR, Induction
 from evaluation.datasets import strip
 from evaluation.report import Report
 from evaluation.scoring import score_head_in_span
@@ -20,9 +22,11 @@ from srl import Labeller
 from srl.brutus.charts import derivation_charts, stored_charts
 from srl.brutus.model import Harvest, tag_and_parse
 from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
+from srl.corpus import from_record, to_record
 from srl.model import TrainOptions, model_class
 from srl.sentence import Frame, Sentence
-from supertag import MaxentTagger, TaggedSentence
+from supertag import MaxentTagger, SeedLexicon, TaggedSentence
+from supertag.treebank import to_ccg
 
 # For each condition and model, the labelled sentences.
 Outputs = dict[tuple[str, str], list[Sentence]]
@@ -78,13 +82,39 @@ def _harvest(train: Split, chart: Path, parser: Parser, progress: Progress) -> H
 def run_models(
     corpus: Corpus, runs: dict[tuple[str, str], Induction], folder: Path, progress: Progress
 ) -> list[Outputs]:
-    """Train the paper's models, and return their output on each of the corpus's test splits."""
-    train, parser = corpus.train, Parser(Grammar.load("english"))
+    """Return the output of the paper's models on each test split, from an earlier run if any."""
+    sources = [split.sentences for split in (corpus.train, *corpus.tests)]
+    charts = [run.chart.name for run in runs.values()]
+    code = [Parser, MaxentTagger, RoleModel, to_ccg, run_models]
+    path = stored(
+        folder, f"{corpus.key}-roles", ".json.gz", code, sources, charts, auxiliary_dependencies()
+    )
+    if not path.exists():
+        records = [
+            [
+                [key, [to_record(sentence) for sentence in labelled]]
+                for key, labelled in outputs.items()
+            ]
+            for outputs in _train_and_label(corpus, runs, folder, progress)
+        ]
+        with atomic_write(path) as file:
+            file.write(json.dumps(records))
+    ((_, line),) = read_lines(path)
+    return [
+        {(condition, model): list(map(from_record, rows)) for (condition, model), rows in split}
+        for split in json.loads(line)
+    ]
+
+
+def _train_and_label(
+    corpus: Corpus, runs: dict[tuple[str, str], Induction], folder: Path, progress: Progress
+) -> list[Outputs]:
+    train, parser = corpus.train, Parser(GRAMMAR)
     examples = Harvest.gather(derivation_charts(train.sentences, train.derivations)).examples
     models = {"GOLD": RoleModel.train(examples, identifier=True)}
     baseline = {"baseline": RoleModel.train(examples, identifier=True, syntax=False)}
     supertagged = train.supertagged
-    chart = stored(folder, f"{corpus.key}-gold", ".chart", [Parser], supertagged)
+    chart = stored(folder, f"{corpus.key}-gold", ".chart", [Parser], GRAMMAR.text, supertagged)
     if not chart.exists():
         save_chart(chart, _lattices(supertagged))
     models |= _chart_models(_harvest(train, chart, parser, progress).examples)
@@ -121,8 +151,11 @@ def run_forest(corpus: Corpus, folder: Path, progress: Progress) -> list[Outputs
         labeller = Labeller.load()
     else:
         train = [replace(sentence, tree=None) for sentence in corpus.train.sentences]
+        lexicon = SeedLexicon.load("english").text
         code = [Parser, MaxentTagger, model_class("forest")]
-        path = stored(folder, f"{corpus.key}-forest", ".rolecall", code, train)
+        path = stored(
+            folder, f"{corpus.key}-forest", ".rolecall", code, GRAMMAR.text, lexicon, train
+        )
         if not path.exists():
             Labeller.train(train, TrainOptions(method="forest"), progress).save(path)
         labeller = Labeller.load(path)

@@ -14,7 +14,7 @@ def stored(folder: Path, name: str, suffix: str, code: list[Any], *data: Any) ->
     digest = hashlib.sha256(repr(data).encode())
     for item in code:
         package = Path(inspect.getfile(item)).parent
-        for source in sorted([*package.glob("*.py"), *package.glob("data/*.*")]):
+        for source in sorted(package.glob("*.py")):
             digest.update(source.read_bytes())
     path = folder / f"{name}.{digest.hexdigest()[:12]}{suffix}"
     folder.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ccg import Lattices, Parser, load_chart, save_chart
+from ccg import Grammar, Lattices, Parser, load_chart, save_chart
 from ccg.progress import Progress
 from evaluation.boxwell import published
 from evaluation.boxwell.store import stored
@@ -15,6 +15,7 @@ from supertag import TagDictionary, TaggedSentence, induce
 
 CUTOFFS = {"no cutoff": 0.0, "10% cutoff": 0.1}
 STARTS = {"EM": "uniform", "EM_GI": "grammar"}
+GRAMMAR = Grammar.load("english")
 _TIME_LIMIT = 60.0
 
 Tags = Sequence[Sequence[str]]
@@ -38,7 +39,9 @@ def induction(
 ) -> Induction:
     """Run EM, both programs and the alternating EM, or read an earlier run's chart file."""
     name = f"{name}-{start}-{100 * cutoff:.0f}"
-    path = stored(folder, name, ".chart", [Parser, induce], gold, cutoff, start, _TIME_LIMIT)
+    path = stored(
+        folder, name, ".chart", [Parser, induce], GRAMMAR.text, gold, cutoff, start, _TIME_LIMIT
+    )
     if not path.exists():
         words = [sentence.words for sentence in gold]
         found = induce(

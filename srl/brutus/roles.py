@@ -30,6 +30,7 @@ from srl.sentence import Frame, Sentence
 IDENTIFIER_PRIOR, CLASSIFIER_PRIOR = 1.0, 5.0
 _ITERATIONS = 500
 _TOLERANCE = 1e-3
+_RAREST_ROLE = 0.001  # a role with a smaller share is all but never chosen, yet slows training
 # A guess raises F1 if it is right more than about half F1 of the time.
 _ROLE_RATE = 1 / 3
 
@@ -57,7 +58,7 @@ class Maxent(NamedTuple):
         weights, bias = np.zeros((rows.max() + 1, classes), "f4"), np.zeros(classes, "f4")
         if classes > 1:
             starts = np.arange(len(features) + 1) * features.shape[1]
-            matrix = csr_matrix((np.ones(features.size), rows[features].ravel(), starts))
+            matrix = csr_matrix((np.ones(features.size, "f4"), rows[features].ravel(), starts))
             model = LogisticRegression(
                 C=prior, solver="newton-cg", max_iter=_ITERATIONS, tol=_TOLERANCE
             )
@@ -190,13 +191,15 @@ class RoleModel:
         features, labels, weight = examples.arrays()
         features = features if syntax else features[:, :SYNTAX]
         size, bears, names = len(examples.vocabulary), labels > 0, list(examples.roles)
-        roles, classes = np.unique(labels[bears], return_inverse=True)
+        totals = np.bincount(labels[bears], weight[bears])
+        common = bears & (totals >= _RAREST_ROLE * totals.sum())[labels]
+        roles, classes = np.unique(labels[common], return_inverse=True)
         return cls(
             examples.vocabulary,
             tuple(names[role] for role in roles),
             examples.senses,
             examples.content_votes >= 0,
-            Maxent.fit(features[bears], classes, weight[bears], size, CLASSIFIER_PRIOR),
+            Maxent.fit(features[common], classes, weight[common], size, CLASSIFIER_PRIOR),
             # If every candidate bears a role there is one class, and the last class is that one.
             Maxent.fit(features, bears - bears.min().astype(int), weight, size, IDENTIFIER_PRIOR)
             if identifier
