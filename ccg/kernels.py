@@ -17,7 +17,7 @@ from ccg.jit import jit, jit_inline
 # Why a kernel returned.
 DONE, NEEDS_PAIRS, NEEDS_CELLS, NEEDS_CHART, NEEDS_OUTPUT, CHART_TOO_BIG, FOREST_TOO_BIG = range(7)
 # The cursor, and the values of its STAGE.
-SENTENCE, USE_RARE, STAGE, WIDTH, ITEMS, EDGES, WORK, UNLIMITED = range(8)
+SENTENCE, RETRIED, USE_RARE, STAGE, WIDTH, ITEMS, EDGES, WORK, UNLIMITED = range(9)
 RECOGNISE, ADD_GOAL, ADD_HEADS = range(3)
 # Columns of Tables.states, Tables.steps, Chart.cells, Chart.items, Chart.edges and Output.sets.
 LEFT_MASKS, RIGHT_MASKS = 0, 2  # each is followed by the mask with the rare rules
@@ -37,6 +37,7 @@ LINK_EDGE, LINK_DEP = 16, 17
 NODE_VALUES, VALUES, NODE_NEXT, DEP_NEXT = range(18, 22)
 
 WORK_PER_EDGE = 48  # splits and pairs that may be tried for each edge of the budget
+RARE_EDGES = 100_000  # rare rules meet many new pairs, so they get less of a large budget
 DENSE = 32  # supertags a word
 BUCKETS = 8
 _MARGIN = 512  # more than the values of any sign
@@ -398,6 +399,13 @@ def _add_heads(
     return DONE
 
 
+@jit_inline
+def _restart(cursor: np.ndarray, use_rare: int) -> None:
+    cursor[RETRIED], cursor[USE_RARE] = 1, use_rare
+    for field in range(STAGE, len(cursor)):
+        cursor[field] = 0
+
+
 @jit
 def parse(
     batch: Batch,
@@ -410,10 +418,15 @@ def parse(
 ) -> int:
     """Parse from the cursor until the sentences run out or the output has `enough` edges."""
     offsets = batch.sentence_offsets
+    rare_budget = min(budget, RARE_EDGES + budget // 16)
     while cursor[SENTENCE] < len(offsets) - 1 and out.offsets[ARCS, cursor[SENTENCE]] < enough:
         sentence = cursor[SENTENCE]
         if cursor[STAGE] == RECOGNISE:
-            reason = _recognise(batch, tables, chart, cursor, budget)
+            limit = rare_budget if cursor[USE_RARE] else budget
+            reason = _recognise(batch, tables, chart, cursor, limit)
+            if reason == CHART_TOO_BIG and cursor[USE_RARE]:
+                _restart(cursor, 0)  # and settle for the fragments
+                continue
             if reason != DONE:
                 return reason
             cursor[STAGE] = ADD_GOAL
@@ -421,15 +434,12 @@ def parse(
             if cursor[EDGES] + cursor[ITEMS] >= len(chart.edges):
                 return NEEDS_CHART
             n = offsets[sentence + 1] - offsets[sentence]
+            affordable = cursor[WIDTH] == n and cursor[EDGES] < rare_budget
             out.spanning[sentence] = _add_goal(n, tables.states, chart, cursor)
             cursor[STAGE] = ADD_HEADS
-            if tables.has_rare and not (out.spanning[sentence] or cursor[USE_RARE]):
-                # Start again with the rare rules, unless the chart is too big already.
-                cursor[USE_RARE] = 1
-                if cursor[WIDTH] == n:
-                    for field in range(STAGE, len(cursor)):
-                        cursor[field] = 0
-                    continue
+            if tables.has_rare and affordable and not (out.spanning[sentence] or cursor[RETRIED]):
+                _restart(cursor, 1)
+                continue
         reason = _add_heads(batch, tables, chart, out, cursor, budget)
         if reason != DONE:
             return reason
@@ -437,42 +447,3 @@ def parse(
             cursor[field] = 0
         cursor[SENTENCE] = sentence + 1
     return DONE
-
-
-@jit
-def rank_edges(
-    items: np.ndarray, edges: np.ndarray, scores: np.ndarray, ranks: np.ndarray, best: np.ndarray
-) -> None:
-    """Rank each edge by the best derivation through it; one best derivation's edges get 1 more.
-
-    Scores are integers, so that the edges above any threshold form whole derivations.
-    `best` has a column an item, for its inside score, its outside score and its best edge.
-    `ranks` and `best` come filled with the lowest integer.
-    """
-    for item in range(len(items)):
-        edge = items[item, LAST_EDGE]
-        while edge >= 0:
-            left, right, score = edges[edge, LEFT], edges[edge, RIGHT], scores[edge]
-            alive = edges[edge, STEP] >= 0
-            for child in (left, right):
-                if left >= 0 and child >= 0:
-                    alive = alive and best[2, child] >= 0
-                    score += best[0, child] if alive else 0
-            if alive:
-                ranks[edge] = score
-                if score > best[0, item]:
-                    best[0, item], best[2, item] = score, edge
-            edge = edges[edge, PREVIOUS]
-    lowest = np.iinfo(np.int64).min
-    best[1, len(items) - 1] = 1  # doubled, with the lowest bit for "on the best derivation"
-    for item in range(len(items) - 1, -1, -1):
-        edge, outside = items[item, LAST_EDGE], best[1, item]
-        while edge >= 0:
-            if outside == lowest or ranks[edge] == lowest:
-                ranks[edge] = lowest
-            else:
-                ranks[edge] = 2 * ranks[edge] + (outside if edge == best[2, item] else outside & -2)
-                for child in (edges[edge, LEFT], edges[edge, RIGHT]):
-                    if edges[edge, LEFT] >= 0 and child >= 0:
-                        best[1, child] = max(best[1, child], ranks[edge] - 2 * best[0, child])
-            edge = edges[edge, PREVIOUS]

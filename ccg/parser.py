@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ccg import kernels as k
+from ccg.budget import narrow, prune
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
 from ccg.files import StrPath
 from ccg.forest import FIELDS, Forests
 from ccg.given import forests_of
 from ccg.grammar import Grammar
-from ccg.lattices import Lattices, Supertags, frozen, offsets_of, owners
+from ccg.lattices import Lattices, Supertags, frozen, offsets_of
 from ccg.tables import RuleTable
 
 DEFAULT_BUDGET = 1_000_000  # edges a sentence
@@ -27,7 +28,6 @@ DEFAULT_BUDGET = 1_000_000  # edges a sentence
 _BATCH_ENTRIES = 8192  # lattice entries in one piece of work
 _BATCH_EDGES = 1 << 19  # a batch ends with the sentence that takes it past this many edges
 _OFFSETS = {"span": k.SPANS, "node": k.NODES, "edge": k.ARCS, "dep": k.DEPS, "link": k.LINKS}
-_LOWEST = np.iinfo(np.int64).min
 
 Result = TypeVar("Result")
 
@@ -203,34 +203,15 @@ class _Worker:
                         self.output[0][row, :used] = out.rows[row, :used]
             elif reason == k.FOREST_TOO_BIG:
                 status[sentence] |= Status.PRUNED.value
-                self._prune(lattices[sentence].scores, cursor)
+                prune(chart, cursor, lattices[sentence].scores, self.table.penalties.array)
             else:
                 first, end = lattices.entry_offsets[sentence : sentence + 2]
-                if _narrow(lattices[sentence], batch.kept[first:end]):
+                if narrow(lattices[sentence], batch.kept[first:end]):
                     status[sentence] |= Status.NARROWED.value
                     cursor[k.STAGE :] = 0
                 else:  # the spans finished so far are the fragments
                     status[sentence] |= Status.CUT.value
                     cursor[k.STAGE] = k.ADD_GOAL
-
-    def _prune(self, entry_scores: np.ndarray, cursor: np.ndarray) -> None:
-        """Keep the better part of the chart's edges; at the least, one best derivation."""
-        items, edges = self.chart.items[: cursor[k.ITEMS]], self.chart.edges[: cursor[k.EDGES]]
-        left, right = edges[:, k.LEFT], edges[:, k.RIGHT]
-        scores = -self.table.penalties.array[edges[:, k.STEP]].astype(np.float64)
-        leaves = (left < 0) & (right >= 0)
-        scores[leaves] = entry_scores[right[leaves]]
-        binary = (left >= 0) & (right >= 0)
-        widths = np.where(binary, (items[:, k.END] - items[:, k.START])[left], 0)
-        scores = ((scores.clip(-1e4, 1e4) * 4096).round().astype(np.int64) << 18) - widths
-        ranks, best = np.full(len(edges), _LOWEST), np.full((3, len(items)), _LOWEST)
-        k.rank_edges(items, edges, scores, ranks, best)
-        alive = ranks[ranks > _LOWEST]
-        threshold = np.partition(alive, len(alive) * 2 // 3)[len(alive) * 2 // 3]
-        # Ranks are even but on the best derivation, which this always keeps.
-        dropped = ranks < min(threshold + 1, alive.max())
-        edges[dropped, k.STEP] = -1
-        cursor[k.UNLIMITED] = threshold + 1 >= alive.max()
 
     def _forests(self, lattices: Lattices, status: np.ndarray, offsets: np.ndarray) -> Forests:
         table, arrays = self.table, {"status": status}
@@ -256,23 +237,6 @@ class _Worker:
 @cache
 def _row(name: str) -> int:
     return k.EDGE_STEP if name in ("edge_rule", "edge_penalty") else getattr(k, name.upper())
-
-
-def _narrow(lattice: Lattices, kept: np.ndarray) -> bool:
-    """Keep each word's best entry, and the half of the others that come nearest to theirs.
-
-    Once few others are left, drop them all. Return whether anything was dropped.
-    """
-    word, scores = owners(lattice.word_offsets), lattice.scores.clip(-1e30)
-    order = np.lexsort((-scores, word))
-    best = order[lattice.word_offsets[:-1]]
-    place = np.empty(len(word), np.int64)
-    place[order] = np.arange(len(word)) - lattice.word_offsets[word]
-    others = np.flatnonzero(kept & (place > 0))
-    gaps = scores[best[word[others]]] - scores[others]
-    keep = min(len(others) // 2, k.DENSE // 2 * len(best)) if 2 * len(others) > len(best) else 0
-    kept[others[np.lexsort((place[others], gaps))[keep:]]] = False
-    return len(others) > 0
 
 
 def _brackets(

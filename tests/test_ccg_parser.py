@@ -54,6 +54,13 @@ def test_over_budget_the_least_likely_supertags_go_first():
     assert parse.fragments == PARSER.parse(["x"] * 31, supertags).fragments
 
 
+def test_rare_rules_that_do_not_fit_leave_the_plain_fragments():
+    tags = ["N/N"] * 20 + ["N", "N"]
+    assert PARSER.parse(tags, tags).spanning
+    parse = PARSER.parse(tags, tags, budget=500)
+    assert (parse.status, len(parse.fragments)) == (Status.FRAGMENTS, 2)
+
+
 def test_a_very_dense_lattice_is_narrowed_at_once():
     word = {f"A{k}/A{k + 1}": 0.001 for k in range(400)}
     parse = PARSER.parse(["x"] * 3, [word | {"N/N": 0.5}] * 2 + [word | {"N": 0.5}])
