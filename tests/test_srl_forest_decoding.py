@@ -94,7 +94,7 @@ def integer_program(options, constraints):
     return {o for o, x in take.items() if x.value() > 0.5}
 
 
-@pytest.mark.parametrize("switches", itertools.product([False, True], repeat=3))
+@pytest.mark.parametrize("switches", list(itertools.product([False, True], repeat=3)))
 def test_decoder_equals_the_integer_program(switches):
     constraints = Constraints(*switches)
     decode, rng = Decoder(constraints, ROLES), random.Random(str(switches))
@@ -122,6 +122,6 @@ def test_heads_and_spans_come_from_the_phrases():
     #       the man who left , in the night
     first = [0, 0, 2, 2, 4, 5, 6, 5]
     last = [0, 7, 2, 7, 4, 5, 6, 7]
-    phrases = Phrases(first, last, [0, 0, 0, 0, 1, 0, 0, 0])
-    assert [phrases.head(*span) for span in [(0, 1), (4, 7), (0, 7), (4, 4)]] == [1, 7, 1, 4]
+    phrases = Phrases(np.array(first), np.array(last), np.arange(8) == 4)
+    assert phrases.heads(np.array([(0, 1), (4, 7), (0, 7), (4, 4)])).tolist() == [1, 7, 1, 4]
     assert phrases.spans(3, [1, 2, 7]) == [(0, 1), (2, 2), (5, 7)]

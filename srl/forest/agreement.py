@@ -12,8 +12,8 @@ from srl.forest.pairs import Pairs
 
 F = np.float32
 
-_MATCH, _CROSS = 1.5, -3.0  # a constituent that is an argument's span, or that crosses one
-_RIGHT, _FAIR, _STRAY = 3.0, 1.0, -1.5  # a dependency of the expected kind, another, or of no role
+_MATCH, _CROSS = 2.25, -4.5  # a constituent that is an argument's span, or that crosses one
+_RIGHT, _FAIR, _STRAY = 4.5, 1.5, -2.25  # a dependency of the expected kind, another, or of no role
 
 
 def agreement(
@@ -85,8 +85,9 @@ def _fill(
                         tables[0, rows[inner] + outer] += _CROSS
         else:
             # The corpus marks content words, where CCG links the function words above them.
+            # The root keeps a link that is still unsure from losing to a wrong, direct one.
             work[0, first] = 1
             climb(links, sentences[g], work[0], work[1], work[2])
             for i in range(low, high):
-                members[rows[predicate] + i] += work[2, i]
+                members[rows[predicate] + i] += np.sqrt(work[2, i])
                 work[0, i] = work[2, i] = 0

@@ -1,11 +1,13 @@
 """The packed forest of a batch, weighed by the network."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ccg import Forests, Grammar, Parser, Trees
+from ccg import Category, Forests, Grammar, Parser, Trees
+from ccg.forest import Marginals
 from srl.forest.lattice import Prior, beam_lattices
 from srl.forest.nn.tape import Tape, Tensor
 from srl.forest.pairs import DISTANCES, distances, table_rows
@@ -29,23 +31,32 @@ class Scores(NamedTuple):
     dependencies: np.ndarray
 
 
+def slot_kinds(categories: Sequence[Category], grammar: Grammar) -> list[list[int]]:
+    """The kind of dependency that each category makes in each slot. Slots count from 1."""
+    from supertag.treebank.deep import deep_frame
+
+    table = np.full((len(categories), max(c.arity for c in categories) + 1), OBJECT)
+    for kinds, category in zip(table, categories, strict=True):
+        deep = deep_frame(str(category)).roles
+        for slot, argument in enumerate(category.arguments, 1):
+            if slot <= grammar.head_slot(category):
+                kinds[slot] = MODIFIED
+            elif argument.target.name in ("PP", "S"):
+                kinds[slot] = OBLIQUE if argument.target.name == "PP" else CLAUSE
+            else:
+                kinds[slot] = {"0": SUBJECT, "2": SECOND_OBJECT}.get(deep[slot - 1], OBJECT)
+    return table.tolist()
+
+
 class Syntax:
     """A lexicon and a grammar, with what the method needs to know of each category's slots."""
 
-    def __init__(self, prior: Prior, grammar: Grammar, settings: Settings) -> None:
-        self.prior, self.grammar, self.settings = prior, grammar, settings
-        self.parser = Parser(grammar)
+    def __init__(
+        self, prior: Prior, grammar: Grammar, kinds: list[list[int]], settings: Settings
+    ) -> None:
+        self.prior, self.parser, self.settings = prior, Parser(grammar), settings
         self.categories = categories = prior.categories
-        self.kinds = np.full((len(categories), max(c.arity for c in categories) + 1), OBJECT)
-        for kinds, category in zip(self.kinds, categories, strict=True):
-            deep = [str(k + (category.target.feature == "pss")) for k in range(category.arity)]
-            for slot, argument in enumerate(category.arguments, 1):
-                if slot <= grammar.head_slot(category):
-                    kinds[slot] = MODIFIED
-                elif argument.target.name in ("PP", "S"):
-                    kinds[slot] = OBLIQUE if argument.target.name == "PP" else CLAUSE
-                else:
-                    kinds[slot] = {"0": SUBJECT, "2": SECOND_OBJECT}.get(deep[slot - 1], OBJECT)
+        self.kinds = np.array(kinds)
         self.content_slot = np.array([grammar.content_slot(c) for c in categories])
         self.clausal = np.array([c.target.name == "S" for c in categories])
 
@@ -103,7 +114,7 @@ class Chart:
         )
 
     @cached_property
-    def marginals(self):  # type: ignore[no-untyped-def]
+    def marginals(self) -> Marginals:
         return self.forests.marginals(*self.scores)
 
     def best(self) -> Trees:

@@ -18,6 +18,8 @@ class Option(NamedTuple):
     last: int
     role: str
     gain: float
+    head: int = -1
+    score: float = 0.0
 
 
 def core_number(role: str) -> str | None:
@@ -79,8 +81,17 @@ class Decoder:
         """Choose among `options`, which are in order of `first`, for the greatest total gain."""
         rules = self._rules
         useful = [option for option in options if option.gain > 0]
-        if len(useful) < 2 and not (useful and rules[useful[0].role][3]):
-            return useful
+        # Nearly always, the options that gain have no quarrel.
+        last, seen = -1, 0
+        for option in useful:
+            own, once, _, needed = rules[option.role]
+            if option.first <= last or seen & once or needed & ~seen:
+                return self._search(options, useful)
+            last, seen = option.last, seen | own
+        return useful
+
+    def _search(self, options: Sequence[Option], useful: list[Option]) -> Sequence[Option]:
+        rules = self._rules
         # An option that loses is worth having only as the base of a piece that gains.
         bases = watched = 0
         for option in useful:

@@ -1,6 +1,5 @@
 """Labelling one batch: predicates, senses, then each predicate's arguments."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,11 +9,11 @@ import numpy as np
 from ccg.arrayfile import Arrays
 from srl.forest.constraints import Constraints, Decoder, Option, core_number
 from srl.forest.features import ForestFeatures
-from srl.forest.network import Network, Reading, sense_scores
+from srl.forest.network import Network, Reading, RoleScores, sense_scores
 from srl.forest.nn.tape import Tape
-from srl.forest.pairs import make_pairs
+from srl.forest.pairs import Pairs, make_pairs
 from srl.forest.projection import Phrases
-from srl.forest.spans import SpanScores, likely_spans
+from srl.forest.spans import likely_mixture
 from srl.forest.vocabulary import PARTICLE, Words
 from srl.sentence import Argument, Frame, Sentence
 
@@ -22,28 +21,21 @@ _MOST_PAIRS = 20_000  # scored at once; this bounds memory on very long sentence
 
 
 class Calibration(NamedTuple):
-    """Platt scaling of the CRF's marginals."""
+    """Platt scaling of the CRF's marginals, and how sure a predicate must be."""
 
     slope: float = 1.0
     shift: float = 0.0
+    predicate: float = 0.5
 
-    def __call__(self, chance: float) -> float:
-        odds = (1.0001 - chance) / chance
-        return 1 / (1 + max(odds, 1e-4) ** self.slope * math.exp(-self.shift))
+    def __call__(self, chances: np.ndarray) -> np.ndarray:
+        odds = np.maximum((1 - chances) / chances, 1e-4)
+        return 1 / (1 + odds**self.slope * np.exp(-self.shift))
 
 
 class _Member(NamedTuple):
     tape: Tape
     reading: Reading
     forest: ForestFeatures | None
-
-
-class Prediction(NamedTuple):
-    """A predicate's decoded arguments, with word numbers that count over the batch."""
-
-    sense: str | None
-    options: Sequence[Option]
-    heads: list[int] | None  # where the corpus marks heads
 
 
 def _mean(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -61,7 +53,8 @@ class BatchLabeller:
         self.network, self.members = network, members
         self.constraints, self.calibration = constraints, calibration
         self._decode = Decoder(constraints, network.vocabulary.roles)
-        self._numbers = {role: core_number(role) for role in network.vocabulary.roles}
+        self._numbers = {role: core_number(role) or "" for role in network.vocabulary.roles}
+        self._pieces = np.array([bool(constraints.needs(r)) for r in network.vocabulary.roles])
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Frame, ...]]:
         """Each sentence's frames. No sentence is empty."""
@@ -80,9 +73,9 @@ class BatchLabeller:
         frames: list[list[Frame]] = [[] for _ in sentences]
         for low, high in pairwise([0, *cuts.tolist(), len(places)] if places else []):
             chunk = [(sentences[s], p) for s, p in places[low:high]]
-            predictions = self._predict(words, members, predicates[low:high], chunk)
-            for (s, p), prediction in zip(places[low:high], predictions, strict=True):
-                frames[s].append(self._frame(p, starts[s], prediction, phrases))
+            found = self._frames(words, members, phrases, predicates[low:high], chunk)
+            for (s, _), frame in zip(places[low:high], found, strict=True):
+                frames[s].append(frame)
         return [tuple(found) for found in frames]
 
     def _read(self, words: Words) -> tuple[list[_Member], Phrases]:
@@ -98,13 +91,12 @@ class BatchLabeller:
                 shift = words.starts[:-1].repeat(np.diff(words.starts))
                 first, last = shift + start, shift + end - 1
             members.append(_Member(tape, reading, chart and ForestFeatures(chart)))
-        return members, Phrases(first.tolist(), last.tolist(), words.keys[:, 3].tolist())
+        return members, Phrases(first, last, words.marks)
 
     def _predicates(
         self, sentences: Sequence[Sentence], words: Words, members: list[_Member]
     ) -> np.ndarray:
-        logits = _mean([member.reading.predicate.value for member in members])
-        found = logits[:, 1] > logits[:, 0]
+        found = _mean([m.reading.predicate_chance() for m in members]) > self.calibration.predicate
         for sentence, start in zip(sentences, words.starts.tolist(), strict=False):
             if sentence.predicates is not None:
                 found[start : start + len(sentence.words)] = False
@@ -112,61 +104,78 @@ class BatchLabeller:
                     found[start + predicate] = True
         return np.flatnonzero(found)
 
-    def _predict(
+    def _frames(
         self,
         words: Words,
         members: list[_Member],
+        phrases: Phrases,
         predicates: np.ndarray,
         places: list[tuple[Sentence, int]],
-    ) -> Iterator[Prediction]:
-        network, vocabulary = self.network, self.network.vocabulary
+    ) -> Iterator[Frame]:
+        """`predicates` count over the batch, and `places` within their sentences."""
+        network, senses = self.network, self.network.vocabulary.senses
         pairs = make_pairs(words.starts, predicates, network.settings.reach)
-        candidates = [vocabulary.senses.candidates(*place) for place in places]
         scores = [network.score_roles(m.tape, words, m.reading, pairs, m.forest) for m in members]
-        senses = [
-            sense_scores(m.tape, own, candidates) for m, own in zip(members, scores, strict=True)
+        candidates = [senses.candidates(*place) for place in places]
+        weighed = zip(members, scores, strict=True)
+        choices = _mean([sense_scores(m.tape, own, candidates).value for m, own in weighed])
+        starts = predicates - np.array([predicate for _, predicate in places])
+        options = self._options(scores, pairs, phrases, starts)
+        for (_, predicate), start, found, choice, own in zip(
+            places, starts.tolist(), candidates, choices.argmax(1).tolist(), options, strict=True
+        ):
+            sense = found[choice].sense if found else None
+            yield self._frame(predicate, start, sense, own, phrases)
+
+    def _options(
+        self, scores: list[RoleScores], pairs: Pairs, phrases: Phrases, starts: np.ndarray
+    ) -> list[list[Option]]:
+        """Each predicate's possible arguments. `starts` are its sentence's first word."""
+        vocabulary = self.network.vocabulary
+        sparse = self.network.settings.sparse
+        votes = [
+            (expert.scores(), share / len(scores))
+            for own in scores
+            for expert, share in zip(own.experts, (1 - sparse, sparse), strict=False)
         ]
-        choices = _mean([own.value for own in senses]).argmax(1).tolist()
-        spans = SpanScores(*map(_mean, zip(*(own.spans() for own in scores), strict=True)))
-        found, chances = likely_spans(spans, pairs.windows)
-        headness = _mean([own.head.value[:, 0] for own in scores])
-
-        bounds = np.searchsorted(found[:, 0], pairs.windows.starts).tolist()
-        roles = [vocabulary.roles[role] for role in found[:, 2].tolist()]
-        gains = (chances - network.settings.threshold).tolist()
-        options = list(map(Option, *pairs.word[found[:, :2]].T.tolist(), roles, gains))
-        shifts = (pairs.windows.predicate - predicates).tolist()
-        for k, (low, high) in enumerate(pairwise(bounds)):
-            sense = candidates[k][choices[k]].sense if candidates[k] else None
-            own = options[low:high]
-            if legal := vocabulary.senses.roles.get(sense or ""):
-                own = [o for o in own if (n := self._numbers[o.role]) is None or n in legal]
-            chosen, heads = self._decode(own), None
-            if vocabulary.spans and vocabulary.heads:
-                inside = (headness[o.first + shifts[k] : o.last + shifts[k] + 1] for o in chosen)
-                heads = [o.first + int(row.argmax()) for o, row in zip(chosen, inside, strict=True)]
-            yield Prediction(sense, chosen, heads)
-
-    def _frame(self, predicate: int, start: int, prediction: Prediction, phrases: Phrases) -> Frame:
-        vocabulary, threshold = self.network.vocabulary, self.network.settings.threshold
-        sense, options, heads = prediction
-        if vocabulary.spans:
-            spans = [option[:2] for option in options]
-            heads = heads or [phrases.head(*span) for span in spans]
+        found, chances = likely_mixture(votes, pairs.windows)
+        gains, window = chances - self.network.settings.threshold, pairs.window[found[:, 0]]
+        # An option that loses matters only where a `C-` or `R-` piece may need it as its base.
+        pieces = np.bincount(window, (gains > 0) & self._pieces[found[:, 2]], len(starts))
+        kept = (gains > 0) | (pieces[window] > 0)
+        found, window = found[kept], window[kept]
+        extents = pairs.word[found[:, :2]]
+        if vocabulary.spans and vocabulary.heads:
+            marked = _mean([own.head.value[:, 0] for own in scores])
+            heads = pairs.word[[i + marked[i : j + 1].argmax() for i, j in found[:, :2].tolist()]]
         else:
-            heads = [option.first for option in options]
-            spans = phrases.spans(start + predicate, heads)
-        described = vocabulary.senses.roles.get(sense or "", {})
+            heads = phrases.heads(np.ascontiguousarray(extents))
+        first, last, head = (np.vstack([extents.T, heads]) - starts[window]).tolist()
+        roles = [vocabulary.roles[role] for role in found[:, 2].tolist()]
+        calibrated = self.calibration(chances[kept]).round(4).tolist()
+        options = list(map(Option, first, last, roles, gains[kept].tolist(), head, calibrated))
+        bounds = np.searchsorted(window, np.arange(len(starts) + 1)).tolist()
+        return [options[low:high] for low, high in pairwise(bounds)]
+
+    def _frame(
+        self, predicate: int, start: int, sense: str | None, options: list[Option], phrases: Phrases
+    ) -> Frame:
+        vocabulary, numbers = self.network.vocabulary, self._numbers
+        legal = vocabulary.senses.roles.get(sense or "", {})
+        if legal:
+            options = [o for o in options if not numbers[o.role] or numbers[o.role] in legal]
+        chosen = self._decode(options)
+        if not vocabulary.spans:
+            spans = phrases.spans(start + predicate, [start + option.head for option in chosen])
+            chosen = [
+                Option(first - start, last - start, *option[2:])
+                for (first, last), option in zip(spans, chosen, strict=True)
+            ]
         arguments, particles = [], []
-        for (_, _, role, gain), (first, last), head in zip(options, spans, heads, strict=True):
+        for first, last, role, _, head, score in chosen:
             if role == PARTICLE:
-                particles.append(head - start)
-                continue
-            score = round(self.calibration(gain + threshold), 4)
-            description = described.get(self._numbers[role] or "") or None
-            arguments.append(
-                Argument(
-                    role, first - start, last + 1 - start, head - start, score, None, description
-                )
-            )
+                particles.append(head)
+            else:
+                meaning = legal.get(numbers[role]) or None
+                arguments.append(Argument(role, first, last + 1, head, score, None, meaning))
         return Frame(predicate, sense, tuple(arguments), tuple(particles))

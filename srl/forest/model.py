@@ -14,7 +14,7 @@ from ccg.arrayfile import Arrays
 from ccg.errors import InputError
 from ccg.files import read_lines
 from ccg.progress import Progress, silent
-from srl.forest.chart import Chart, Syntax
+from srl.forest.chart import Chart, Syntax, slot_kinds
 from srl.forest.constraints import Constraints
 from srl.forest.labelling import BatchLabeller, Calibration
 from srl.forest.lattice import Prior
@@ -43,7 +43,9 @@ def _network(meta: dict[str, Any], arrays: Arrays) -> Network:
     vocabulary = Vocabulary(
         meta["tables"], Senses(**meta["senses"]), meta["vectors"], lexicon.words
     )
-    syntax = Syntax(Prior(lexicon, vocabulary.pos), Grammar(meta["grammar"]), settings)
+    syntax = Syntax(
+        Prior(lexicon, vocabulary.pos), Grammar(meta["grammar"]), meta["kinds"], settings
+    )
     return Network(settings, vocabulary, unpack(arrays, "vectors/")["table"], syntax, meta["cues"])
 
 
@@ -63,6 +65,12 @@ def _vectors(corpus: Sequence[Sentence], options: TrainOptions) -> Vectors:
 
         vectors = join_vectors(vectors, count_vectors(text))
     return vectors
+
+
+def _treebank_free(s: Sentence) -> Sentence:
+    """Only what the method may read gets past this."""
+    predicates = tuple(frame.predicate for frame in s.frames)
+    return Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, s.frames)
 
 
 class ForestModel:
@@ -90,25 +98,21 @@ class ForestModel:
                 "the forest method regrows its charts as it learns; "
                 "leave out --charts, or choose --method chart, c-dep or c-dep+"
             )
-        # Only what a treebank-free method may read gets past this line.
-        corpus = [
-            Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, s.frames)
-            for s in corpus
-            if s.words
-            for predicates in [tuple(frame.predicate for frame in s.frames)]
-        ]
-        settings = Settings.for_corpus(sum(len(sentence.words) for sentence in corpus))
-        settings = replace(settings, **{"passes": options.passes or settings.passes, **changes})
+        corpus = [_treebank_free(sentence) for sentence in corpus if sentence.words]
         tags = (tag for sentence in corpus for tag in sentence.pos or ())
         lexicon = SeedLexicon.load(options.lexicon or default_lexicon(tags))
+        grammar = Grammar.load(lexicon.grammar)
         rolesets = read_rolesets(options.frames) if options.frames else {}
         senses = Senses.learn(corpus, list(rolesets.values()))
         tables = Vocabulary.count(corpus, senses)
+        settings = Settings.for_corpus(sum(len(s.words) for s in corpus), tables["spans"])
+        settings = replace(settings, **{"passes": options.passes or settings.passes, **changes})
         vectors = _vectors(corpus, options)
         meta = {
             "settings": asdict(settings),
             "seed": lexicon.text,
-            "grammar": Grammar.load(lexicon.grammar).text,
+            "grammar": grammar.text,
+            "kinds": slot_kinds(Prior(lexicon, []).categories, grammar),
             "tables": tables,
             "senses": senses.state(),
             "vectors": vectors.words,

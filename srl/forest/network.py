@@ -8,15 +8,17 @@ import numpy as np
 from ccg.arrayfile import Arrays
 from srl.forest.chart import LINK_BIASES, Chart, Syntax
 from srl.forest.features import PAIR_FEATURES, ForestFeatures
-from srl.forest.nn.lstm import bilstm
-from srl.forest.nn.tape import Tape, Tensor
-from srl.forest.pairs import DISTANCES, Pairs, sparse_features
+from srl.forest.nn.lstm import GATES, bilstm
+from srl.forest.nn.tape import Tape, Tensor, softmax
+from srl.forest.pairs import DISTANCES, Pairs, between, concord, sparse_features
 from srl.forest.senses import Candidate
 from srl.forest.settings import Settings
 from srl.forest.spans import SpanScores
 from srl.forest.vocabulary import Vocabulary, Words
 
 F = np.float32
+_RELATION_DROPOUT = 0.1
+_BARRIERS = 17  # the commonest POS tags, which are counted between a word and its predicate
 
 
 class Reading(NamedTuple):
@@ -31,19 +33,28 @@ class Reading(NamedTuple):
     brackets: Tensor  # n × n tables: (first word, last word) is a constituent
     links: Tensor  # n × n tables: (functor, argument) is a dependency
 
+    def predicate_chance(self) -> np.ndarray:
+        return softmax(self.predicate.value)[:, 1]
 
-class RoleScores(NamedTuple):
-    begin: Tensor  # these five are as in `SpanScores`
+
+class Expert(NamedTuple):
+    """The parts of `SpanScores`, from the network or from the sparse features."""
+
+    begin: Tensor
     end: Tensor
     inside: Tensor
     bracket: Tensor
     width: Tensor
+
+    def scores(self) -> SpanScores:
+        begin, end, *flat = (tensor.value for tensor in self)
+        return SpanScores(begin, end, *(part.reshape(-1) for part in flat))
+
+
+class RoleScores(NamedTuple):
+    experts: list[Expert]  # each is trained alone, or the network would leave the other idle
     head: Tensor  # [pairs, 1]: the word heads the argument that it is in
     sense: Tensor  # [predicates, sense], to be matched with the candidates' embeddings
-
-    def spans(self) -> SpanScores:
-        begin, end, *flat = (tensor.value for tensor in self[:5])
-        return SpanScores(begin, end, *(part.reshape(-1) for part in flat))
 
 
 class Network:
@@ -59,12 +70,13 @@ class Network:
         self.categories = len(syntax.categories)
         self.vectors = vectors  # fixed; the last row, for unknown words, is zero
         self.cues = cues
+        self._barriers = min(len(vocabulary.pos), _BARRIERS)
         roles = len(vocabulary.roles)
         self._role_widths = (roles, roles if vocabulary.spans else 0, 1, 1)
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
         s, vocabulary = self.settings, self.vocabulary
-        width, gates, tags = 2 * s.hidden, 8 * s.pair_hidden, vocabulary.bounds[-1]
+        width, gates, tags = 2 * s.hidden, 2 * GATES * s.pair_hidden, vocabulary.bounds[-1]
         steps = np.arange(DISTANCES) - DISTANCES // 2
         weights: Arrays = {}
 
@@ -76,9 +88,11 @@ class Network:
             weights[name + ".bias"] = np.zeros(outputs, F)
 
         def lstm(name: str, inputs: int, size: int) -> None:
-            linear(name, inputs, 8 * size)
-            weights[name + ".bias"].reshape(2, 4, size)[:, 1] = 1  # remember by default
-            normal(name + ".recurrent", 0.7 / size**0.5, 2, size, 4 * size)
+            linear(name, inputs, 2 * GATES * size)
+            weights[name + ".bias"].reshape(2, GATES, size)[:, 0] = np.linspace(
+                -1, 2.5, size
+            )  # memories short and long
+            normal(name + ".recurrent", 0.7 / size**0.5, 2, size, GATES * size)
 
         normal("features", 0.03, len(vocabulary.tables["features"]) + 1, s.embedding)
         normal("vectors", 0.05, self.vectors.shape[1], s.embedding)
@@ -86,6 +100,7 @@ class Network:
             lstm(f"layer{layer}", width if layer else s.embedding, s.hidden)
         linear("tagger", width, tags)
         normal("tags", 0.1, tags, width)
+        normal("concord", 0.2, 2 * len(vocabulary.attributes), width)
         linear("syntax", width, 2 + self.categories + 4 * s.bilinear, 0.3)
         lstm("pair", width, s.pair_hidden)
         linear("predicate", width, gates + s.sense, 0.7)
@@ -94,10 +109,12 @@ class Network:
         weights["roles.bias"][: len(vocabulary.roles)] = -5  # most spans are no argument
         weights["width"] = np.zeros(s.reach if vocabulary.spans else 1, F)
         if s.sparse:
-            weights["sparse"] = np.zeros((s.sparse_rows, len(vocabulary.roles)), F)
+            weights["sparse"] = np.zeros((s.sparse_rows, sum(self._role_widths)), F)
+            weights["sparse.width"] = weights["width"] - 5
         weights["link.distance"] = np.resize(-0.3 * np.abs(steps), LINK_BIASES).astype(F)
         normal("forest.supertags", 0.1, self.categories, width)
-        normal("forest.pairs", 0.3, PAIR_FEATURES, gates)
+        relations = len(vocabulary.attributes) + 2 * (self._barriers + 2)
+        normal("relations", 0.2, relations + PAIR_FEATURES * s.forest, gates)
         weights["forest.spans"] = np.zeros((2, 1), F)
         normal("senses", 0.01, vocabulary.senses.size, s.sense)
         return weights
@@ -111,7 +128,9 @@ class Network:
             lost[:, :2] |= rng.random((len(features), 1), F) < s.word_dropout
             features = np.where(lost, np.int32(-1), features)
             vector = np.where(rng.random(len(vector)) < s.word_dropout / 2, -1, vector)
-            bare = np.repeat(rng.random(len(words.starts) - 1) < 0.5, np.diff(words.starts))
+            bare = np.repeat(
+                rng.random(len(words.starts) - 1) < s.column_dropout, np.diff(words.starts)
+            )
             given = np.where(bare[:, None], -1, given)
         x = tape.embed("features", features)
         x = tape.add(x, tape.project(self.vectors[vector], "vectors"))
@@ -124,6 +143,10 @@ class Network:
         tags = np.where((given >= 0).repeat(sizes, 1), one_hot(given, bounds[-1]), guess)
         x = tape.add(x, tape.project(tags, "tags"))
 
+        same = np.zeros((len(tags) + 1, len(sizes)), F)
+        same[1:-1] = concord(tags[1:], tags[:-1], bounds)
+        same[words.starts] = 0
+        x = tape.add(x, tape.project(np.hstack([same[1:], same[:-1]]), "concord"))
         for layer in range(1, s.layers):
             x = tape.add(x, self._layer(tape, x, layer, words))
         x = tape.dropout(x, s.dropout)
@@ -155,6 +178,7 @@ class Network:
         """The forest's features are constants here: the roles teach the chart by agreement."""
         s = self.settings
         states, bracket = reading.states, reading.brackets
+        relations = [self._relations(tape, words, reading, pairs)]
         if forest:
             # Forests are too good on their own training data, so whole sentences go without.
             kept = (tape.mask((len(words.starts) - 1, 1), s.forest_dropout) > 0).astype(F)
@@ -163,26 +187,42 @@ class Network:
             states = tape.add(states, tape.project(forest.supertags * by_word, "forest.supertags"))
             spans = np.column_stack([forest.spans, np.sqrt(np.sqrt(forest.spans))]) * by_cell
             bracket = tape.add(bracket, tape.project(spans, "forest.spans"))
+            relations.append(forest.of_pairs(pairs) * by_word[pairs.word])
         own = tape.linear(tape.gather((states, pairs.predicates[:, None])), "predicate")
-        predicate, sense = tape.split(own, 8 * s.pair_hidden, s.sense)
+        predicate, sense = tape.split(own, 2 * GATES * s.pair_hidden, s.sense)
         inputs = tape.gather(
             (tape.linear(states, "pair"), pairs.word[:, None]),
             (predicate, pairs.window[:, None]),
             (tape["distance"], pairs.distance[:, None]),
-            onto=forest
-            and tape.project(forest.of_pairs(pairs) * by_word[pairs.word], "forest.pairs"),
+            onto=tape.project(np.hstack(relations), "relations"),
         )
         x = bilstm(tape, inputs, "pair.recurrent", pairs.windows.starts, s.recurrent_dropout)
         x = tape.linear(tape.dropout(x, s.dropout), "roles")
+        expert, head = self._expert(tape, x, bracket, "width")
+        experts = [expert]
+        if s.sparse:
+            x = tape.embed("sparse", self._sparse_ids(tape, words, reading, pairs))
+            x.value *= F(1 if tape.rng else 1 - s.sparse_dropout)
+            no_brackets = Tensor(np.zeros_like(bracket.value))
+            experts.append(self._expert(tape, x, no_brackets, "sparse.width")[0])
+        return RoleScores(experts, head, sense)
+
+    def _expert(self, tape: Tape, x: Tensor, bracket: Tensor, width: str) -> tuple[Expert, Tensor]:
         begin, end, inside, head = tape.split(x, *self._role_widths)
         if not self.vocabulary.spans:
             end = Tensor(np.zeros_like(begin.value))
-        if s.sparse:
-            sparse = tape.embed("sparse", self._sparse_ids(tape, words, reading, pairs))
-            if not tape.rng:
-                sparse.value *= F(1 - s.sparse_dropout)
-            begin = tape.add(begin, sparse)
-        return RoleScores(begin, end, inside, bracket, tape["width"], head, sense)
+        return Expert(begin, end, inside, bracket, tape[width]), head
+
+    def _relations(self, tape: Tape, words: Words, reading: Reading, pairs: Pairs) -> np.ndarray:
+        """What the word shares with its predicate, and what lies between them."""
+        predicate, tags = pairs.predicates[pairs.window], reading.tags
+        likely = reading.predicate_chance()
+        barriers = np.hstack(
+            [tags[:, : self._barriers], words.marks[:, None], likely[:, None]], dtype=F
+        )
+        shared = concord(tags[predicate], tags[pairs.word], self.vocabulary.bounds)
+        found = np.hstack([shared, between(barriers, predicate, pairs.word)])
+        return found * tape.mask(found.shape, _RELATION_DROPOUT) if tape.rng else found
 
     def _sparse_ids(self, tape: Tape, words: Words, reading: Reading, pairs: Pairs) -> np.ndarray:
         parts = np.split(reading.tags, self.vocabulary.bounds[1:-1], 1)

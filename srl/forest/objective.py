@@ -16,13 +16,16 @@ from srl.forest.vocabulary import Words, extent
 from srl.sentence import Frame, Sentence
 
 F = np.float32
-_WRONG_POS = -5.0
+_UNLICENSED = -5.0  # the score of a category that the lexicon does not give the word's gold POS
 
 
-def add_loss(tape: Tape, network: Network, sentences: Sequence[Sentence], beam: np.ndarray) -> None:
+def add_loss(
+    tape: Tape, network: Network, sentences: Sequence[Sentence], beam: np.ndarray, trust: float
+) -> None:
     """Run the network on `tape` and attach every loss, ready for `tape.backward()`.
 
-    `beam` is the width of each sentence's supertag lattice.
+    `beam` is the width of each sentence's supertag lattice. `trust`, from 0 to 1, is the network's
+    say, against the seed lexicon's, in which categories agree with the roles.
     """
     settings, vocabulary = network.settings, network.vocabulary
     words = vocabulary.encode(sentences)
@@ -52,13 +55,14 @@ def add_loss(tape: Tape, network: Network, sentences: Sequence[Sentence], beam: 
     forest = None
     if settings.forest:
         chart = network.parse(tape, words, reading, beam)
-        _add_derivation_loss(tape, network, words, reading, chart, pairs, gold)
+        _add_derivation_loss(tape, network, words, reading, chart, pairs, gold, trust)
         forest = ForestFeatures(chart)
     roles = network.score_roles(tape, words, reading, pairs, forest)
-    loss, grad = span_loss(roles.spans(), pairs.windows, gold)
-    tape.loss += loss
-    for tensor, part in zip(roles, grad, strict=False):
-        tensor.add_grad(part.reshape(tensor.value.shape))
+    for expert in roles.experts:
+        loss, grad = span_loss(expert.scores(), pairs.windows, gold)
+        tape.loss += loss
+        for tensor, part in zip(expert, grad, strict=True):
+            tensor.add_grad(part.reshape(tensor.value.shape))
     if vocabulary.spans and vocabulary.heads:
         _add_head_loss(tape, roles.head, gold)
 
@@ -79,7 +83,7 @@ def _gold_arguments(network: Network, pairs: Pairs, frames: Sequence[Frame]) -> 
         heads = [argument.head for argument in frame.arguments] + list(frame.particles)
         for (first, last, role), head in zip(extent(frame, vocabulary.spans), heads, strict=True):
             near = frame.predicate - reach <= first <= last <= frame.predicate + reach
-            if near and taken.isdisjoint(range(first, last + 1)):
+            if near and role in vocabulary.role_ids and taken.isdisjoint(range(first, last + 1)):
                 taken.update(range(first, last + 1))
                 pair = head + shift if head is not None and first <= head <= last else -1
                 rows.append((first + shift, last + shift, vocabulary.role_ids[role], pair))
@@ -94,19 +98,24 @@ def _add_derivation_loss(
     chart: Chart,
     pairs: Pairs,
     gold: np.ndarray,
+    trust: float,
 ) -> None:
     """Raise the probability of the derivations that agree with the gold roles."""
     vocabulary, weight = network.vocabulary, network.settings.syntax_weight
     core = np.array([core_number(role) is not None for role in vocabulary.roles])
-    spans, links = agreement(chart, pairs, gold, core, words.keys[:, 3] > 0, vocabulary.spans)
+    spans, links = agreement(chart, pairs, gold, core, words.marks, vocabulary.spans)
     # The lattice may rest on a guessed POS; the corpus's own tag has the last word.
     pos = words.tags[:, :1]
-    licensed = network.syntax.prior(words.seed, one_hot(pos, len(vocabulary.pos))) > 0
-    wrong = (pos >= 0) & ~licensed
-    entries = _WRONG_POS * wrong[chart.entry_word, chart.forests.lattices.tags]
+    guess = reading.tags[:, : len(vocabulary.pos)]
+    prior = network.syntax.prior(words.seed, np.where(pos < 0, guess, one_hot(pos, guess.shape[1])))
+    seeded = prior[chart.entry_word, chart.forests.lattices.tags]
+    # Trusting the network's own categories from the start would freeze its first guesses.
+    entries = trust * chart.scores.entries + np.where(
+        seeded > 0, (1 - trust) * np.log(seeded + 1e-9), _UNLICENSED
+    )
     free = chart.marginals
     agreeing = chart.forests.marginals(
-        *(own + extra for own, extra in zip(chart.scores, (entries, spans, links), strict=True))
+        entries, chart.scores.spans + spans, chart.scores.dependencies + links
     )
     tape.loss += weight * float((free.log_z - agreeing.log_z).sum())
 
@@ -120,8 +129,9 @@ def _add_derivation_loss(
     add_grad(tape["link.distance"], chart.dep_bias, free.dependencies - agreeing.dependencies)
     # An EM step, not the conditional gradient: the tagger must come to expect these categories
     # before it has seen the forest, or narrow lattices would not parse.
-    target = chart.by_word(agreeing.entries)
-    tape.cross_entropy(reading.supertags, chart.chances, target, network.settings.supertag_weight)
+    smoothing = network.settings.smoothing
+    target = (1 - smoothing) * chart.by_word(agreeing.entries) + smoothing * prior
+    tape.cross_entropy(reading.supertags, chart.chances, target, weight)
 
 
 def _add_head_loss(tape: Tape, scores: Tensor, gold: np.ndarray) -> None:

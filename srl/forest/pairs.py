@@ -14,7 +14,7 @@ _STEPS = np.array([0, 1, 2, 3, 4, 6, 9, 14, 22])
 DISTANCES = 2 * len(_STEPS) + 1
 _OFFSETS = np.arange(-_STEPS[-1] - 1, _STEPS[-1] + 2)
 _BUCKETS = np.sign(_OFFSETS) * np.searchsorted(_STEPS, np.abs(_OFFSETS)) + len(_STEPS)
-TEMPLATES = 14
+TEMPLATES = 18
 
 
 class Pairs(NamedTuple):
@@ -48,6 +48,23 @@ def make_pairs(starts: np.ndarray, predicates: np.ndarray, reach: int) -> Pairs:
     return Pairs(predicates, windows, window, word, distance)
 
 
+def concord(first: np.ndarray, second: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For rows of attribute distributions: the chance that two words agree in each attribute."""
+    both = first * second
+    both[:, bounds[1:-1]] = 0  # two words that mark nothing do not agree
+    return np.add.reduceat(both, bounds[:-1], 1)
+
+
+def between(counts: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each column of `counts`: does one lie between the two words, and do two?"""
+    totals = counts.cumsum(0, np.float64)
+    low = np.minimum(first, second)
+    found = (totals[np.maximum(np.maximum(first, second) - 1, low)] - totals[low]).astype(
+        np.float32
+    )
+    return np.hstack([found, found - 1]).clip(0, 1)
+
+
 def choose_cues(vocabulary: Vocabulary, corpus: Sequence[Sentence]) -> list[int]:
     """The attributes that tell most about roles: on an argument, and on its predicate.
 
@@ -67,6 +84,7 @@ def choose_cues(vocabulary: Vocabulary, corpus: Sequence[Sentence]) -> list[int]
         for start, sentence in zip(words.starts.tolist(), corpus, strict=False)
         for frame in sentence.frames
         for first, _, role in extent(frame, vocabulary.spans)
+        if role in vocabulary.role_ids
     ]
     *sides, roles = np.array(rows).T
     return [
@@ -108,7 +126,7 @@ def _templates(
     size: int,
     out: np.ndarray,
 ) -> None:
-    form, lemma, suffix, punctuation, pos, case, voice, bundle = 0, 1, 2, 3, 4, 5, 6, 7
+    form, lemma, suffix, ending, punctuation, pos, case, voice, bundle = 0, 1, 2, 3, 4, 5, 6, 7, 8
     for w in range(len(windows.predicate)):
         centre = windows.predicate[w]
         p = columns[word[centre]]
@@ -128,6 +146,9 @@ def _templates(
                 for k in range(i - side, word[centre], -side):
                     rivals += columns[k, pos] == a[pos] and columns[k, case] == a[case]
                 barrier = min(verbs, 2) * 3 + min(marks, 2)
+                # A word with its neighbour's case is often that neighbour's modifier.
+                agrees = 2 * (not first and columns[i - 1, case] == a[case])
+                agrees += not last and columns[i + 1, case] == a[case]
                 parts = (
                     (a[lemma], 0, 0, 0),
                     (a[form], side, barrier, 0),
@@ -143,6 +164,10 @@ def _templates(
                     (-1 if last else columns[i + 1, form], kind, 0, 0),
                     (a[suffix], a[pos], side, p[pos]),
                     (a[pos], p[bundle], distance[pair], 0),
+                    (p[ending], kind, side, min(verbs + marks, 1)),
+                    (a[ending], kind, min(verbs + marks, 1), 0),
+                    (kind, barrier, agrees, side),
+                    (p[lemma], a[pos], side, min(rivals, 1)),
                 )
                 for t in range(TEMPLATES):
                     part = parts[t]

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ccg.jit import jit
+
 
 class Phrases:
     """For each word of a batch, the widest constituent whose content head it is."""
 
-    def __init__(self, first: list[int], last: list[int], marks: list[int]) -> None:
+    def __init__(self, first: np.ndarray, last: np.ndarray, marks: np.ndarray) -> None:
+        """`marks` tells which words are punctuation."""
         self.first, self.last, self.marks = first, last, marks
 
-    def head(self, first: int, last: int) -> int:
-        """The word whose phrase covers most of the span; of equals, the last that is no mark."""
-        best, most = first, -1
-        for word in range(first, last + 1):
-            covered = min(self.last[word], last) - max(self.first[word], first)
-            if covered >= most and not self.marks[word]:
-                best, most = word, covered
-        return best
+    def heads(self, spans: np.ndarray) -> np.ndarray:
+        """For rows (first, last): the word whose phrase covers most of it; of equals, the last."""
+        heads = spans[:, 0].copy()
+        _heads(spans, self.first, self.last, self.marks, heads)
+        return heads
 
     def spans(self, predicate: int, heads: Sequence[int]) -> list[tuple[int, int]]:
         """(first, last) for each head: its phrase, cut short of the predicate and the others."""
@@ -24,15 +26,28 @@ class Phrases:
         found = {}
         # Narrow phrases first, as a wide one may hold them: "the man [who] left".
         for head in sorted(heads, key=lambda word: self.last[word] - self.first[word]):
+            low, high = int(self.first[head]), int(self.last[head])
             first = last = head
-            while first > self.first[head] and first - 1 not in taken:
+            while first > low and first - 1 not in taken:
                 first -= 1
-            while last < self.last[head] and last + 1 not in taken:
+            while last < high and last + 1 not in taken:
                 last += 1
-            while first < head and self.marks[first] and first > self.first[head]:
+            while low < first < head and self.marks[first]:
                 first += 1
-            while last > head and self.marks[last] and last < self.last[head]:
+            while head < last < high and self.marks[last]:
                 last -= 1
             taken.update(range(first, last + 1))
             found[head] = first, last
         return [found[head] for head in heads]
+
+
+@jit
+def _heads(
+    spans: np.ndarray, first: np.ndarray, last: np.ndarray, marks: np.ndarray, heads: np.ndarray
+) -> None:
+    for k in range(len(spans)):
+        most = -1
+        for word in range(spans[k, 0], spans[k, 1] + 1):
+            covered = min(last[word], spans[k, 1]) - max(first[word], spans[k, 0])
+            if covered >= most and not marks[word]:
+                heads[k], most = word, covered

@@ -5,6 +5,7 @@ bracket[i, j] + width[j - i]. Words outside every argument score 0, and no span 
 predicate. A corpus with heads alone is the case where every span is one word wide.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def _chart(scores: SpanScores, windows: Windows) -> _Chart:
 
 
 def span_loss(scores: SpanScores, windows: Windows, gold: np.ndarray) -> tuple[float, SpanScores]:
-    """The negative log-likelihood of `gold` rows (first pair, last pair, role), and its gradient."""
+    """Minus the log-likelihood of `gold` rows (first pair, last pair, role), and its gradient."""
     chart = _chart(scores, windows)
     grad = SpanScores(*(np.zeros_like(part) for part in scores))
     return chart.log_z - _gradient(scores, windows, chart, gold, grad), grad
@@ -71,6 +72,18 @@ def likely_spans(scores: SpanScores, windows: Windows) -> tuple[np.ndarray, np.n
     found, probability = np.empty((room, 3), np.int64), np.empty(room)
     count = _likely(chart, found, probability)
     return found[:count], probability[:count]
+
+
+def likely_mixture(
+    votes: Sequence[tuple[SpanScores, float]], windows: Windows
+) -> tuple[np.ndarray, np.ndarray]:
+    """`likely_spans` for a mixture of (scores, share)."""
+    lists = [likely_spans(scores, windows) for scores, _ in votes]
+    if len(votes) == 1:
+        return lists[0]
+    found, place = np.unique(np.vstack([rows for rows, _ in lists]), return_inverse=True, axis=0)
+    shares = [chances * share for (_, chances), (_, share) in zip(lists, votes, strict=True)]
+    return found, np.bincount(place.ravel(), np.concatenate(shares), len(found))
 
 
 @jit_inline

@@ -28,11 +28,10 @@ _CHECKPOINT_FORMAT = 1
 
 
 class HeldOut(NamedTuple):
-    """The raw score of each predicted argument, whether it was right, and how many gold."""
-
-    scores: list[float]
-    right: list[bool]
-    gold: int
+    scores: list[float]  # by predicted argument, before calibration
+    right: list[bool]  # by predicted argument
+    predicates: list[float]  # by gold predicate: how likely the network finds it
+    gold: int  # arguments
 
     @property
     def f1(self) -> float:
@@ -90,8 +89,9 @@ class _Learner:
         s = self.network.settings
         tape = Tape(self.optimizer.weights, rng)
         # Wide lattices let the roles vote on categories that the network has not yet learned.
+        trust = s.trust + (1 - s.trust) * min(1, self.optimizer.steps / self.total)
         exploring = rng.random(len(sentences)) < s.exploration
-        add_loss(tape, self.network, sentences, np.where(exploring, s.wide_beam, s.beam))
+        add_loss(tape, self.network, sentences, np.where(exploring, s.wide_beam, s.beam), trust)
         if not np.isfinite(tape.loss):
             raise RolecallError("training diverged; try another --seed")
         return tape.backward(), tape.row_grads
@@ -99,17 +99,22 @@ class _Learner:
     def evaluate(self, constraints: Constraints) -> HeldOut:
         spans = self.network.vocabulary.spans
         label = BatchLabeller(self.network, [self.optimizer.average], constraints, Calibration())
-        scores, right, total = [], [], 0
+        scores, right, predicates, total = [], [], [], 0
         for batch in length_batches(self.held, 1000):
             sentences = [self.held[i] for i in batch]
-            for sentence, frames in zip(sentences, label(sentences), strict=True):
+            words = self.network.vocabulary.encode(sentences)
+            chances = self.network.read(Tape(self.optimizer.average), words).predicate_chance()
+            for start, sentence, frames in zip(
+                words.starts, sentences, label(sentences), strict=False
+            ):
+                predicates += [float(chances[start + f.predicate]) for f in sentence.frames]
                 gold = {(f.predicate, *a) for f in sentence.frames for a in extent(f, spans)}
                 total += sum(item[-1] != PARTICLE for item in gold)
                 for frame in frames:
                     for argument, item in zip(frame.arguments, extent(frame, spans), strict=False):
                         scores.append(argument.score or 0)
                         right.append((frame.predicate, *item) in gold)
-        return HeldOut(scores, right, total)
+        return HeldOut(scores, right, predicates, total)
 
 
 def fit(
@@ -161,13 +166,16 @@ def fit(
             held = HeldOut(
                 [x for part in parts for x in part.scores],
                 [x for part in parts for x in part.right],
+                [x for part in parts for x in part.predicates],
                 sum(part.gold for part in parts),
             )
             record["passes"] += 1
             # A small held-out set is noisy, so prefer the later pass unless it is clearly worse.
             if held.f1 >= record["best"] - 100 / max(held.gold, 1) ** 0.5:
                 kept[:] = [{n: w.copy() for n, w in x.optimizer.average.items()} for x in learners]
-                record.update(best=max(held.f1, record["best"]), worse=0, platt=_calibrate(held))
+                record.update(
+                    best=max(held.f1, record["best"]), worse=0, calibration=_calibrate(held)
+                )
             else:
                 record["worse"] += 1
             record["steps"] = [learner.optimizer.steps for learner in learners]
@@ -177,7 +185,7 @@ def fit(
             report(f"Pass {record['passes']} of {s.passes}: {score}")
     if record["worse"]:
         report(f"Kept pass {record['passes'] - record['worse']}, as the later ones were worse")
-    return kept, Calibration(*record["platt"])
+    return kept, Calibration(*record["calibration"])
 
 
 def _checkpoint(options: TrainOptions, fingerprint: str) -> tuple[Any, Arrays] | None:
@@ -194,9 +202,12 @@ def _calibrate(held: HeldOut) -> Calibration:
     from scipy.special import logit
     from sklearn.linear_model import LogisticRegression
 
+    # Where a corpus annotates only some predicates, even the plainest gets no more than that
+    # share (Elkan and Noto 2008), so the bar is half of what known predicates get.
+    plain = Calibration(predicate=float(np.mean(held.predicates or [1])) / 2)
     if min(held.right.count(True), held.right.count(False)) < 10:
-        return Calibration()
+        return plain
     odds = logit(np.clip(held.scores, 1e-4, 1 - 1e-4))
     fitted = LogisticRegression().fit(odds[:, None], held.right)
     slope, shift = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
-    return Calibration(slope, shift) if slope > 0 else Calibration()
+    return plain._replace(slope=slope, shift=shift) if slope > 0 else plain

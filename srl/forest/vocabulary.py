@@ -17,11 +17,11 @@ from srl.forest.senses import Senses
 from srl.sentence import Frame, Sentence
 
 PARTICLE = "V"  # the role of a predicate's other words
-FEATURES = 14  # embeddings summed for a word; the first two, word and lemma, identify it
+FEATURES = 16  # embeddings summed for a word; the first two, word and lemma, identify it
 _MOST_TAGS = 150  # values of one attribute
 _MOST_ATTRIBUTES = 16
 _DIGIT = re.compile(r"\d")
-_ROW = struct.Struct(f"={FEATURES + 6}i")
+_ROW = struct.Struct(f"={FEATURES + 7}i")
 _PLAIN = str.maketrans("’‘“”", "''\"\"")
 
 
@@ -32,8 +32,13 @@ class Words(NamedTuple):
     features: np.ndarray  # [words, FEATURES], or -1
     vector: np.ndarray  # the row of the word's vector; the last row is zero
     seed: np.ndarray  # the word's number among the seed lexicon's words, or -1
-    keys: np.ndarray  # [words, 4]: hashes of word, lemma and suffix, and 1 for punctuation
+    keys: np.ndarray  # hashes of word, lemma and the last letters of each; 1 for punctuation
     tags: np.ndarray  # [words, attributes]: the number of each given value, or -1
+
+    @property
+    def marks(self) -> np.ndarray:
+        """Which words are punctuation."""
+        return self.keys[:, 4] > 0
 
 
 def _shape(word: str) -> str:
@@ -47,11 +52,19 @@ def _attributes(pos: str | None, feats: str | None) -> dict[str, str]:
     return found if pos in (None, "_") else {**found, "": pos}
 
 
+def _morphology(sentence: Sentence, from_xpos: bool) -> Sequence[str | None]:
+    """The features, or in a corpus that has none the fine POS tags, which then carry them."""
+    if from_xpos and sentence.xpos:
+        return ["XPOS=" + tag for tag in sentence.xpos]
+    return (not from_xpos and sentence.feats) or (None,) * len(sentence.words)
+
+
 def _word_features(word: str, lemma: str | None, senses: Senses) -> list[str | None]:
     lower = _DIGIT.sub("0", word.lower())
     return [
         "word " + lower,
         lemma and "lemma " + _DIGIT.sub("0", lemma),
+        *(lemma and f"ending {lemma[-n:]}" for n in (3, 5)),  # derivation shows valency
         "shape " + _shape(word),
         *(f"suffix {lower[-n:]}" if len(lower) > n else None for n in (1, 2, 3, 4)),
         *(f"prefix {lower[:n]}" if len(lower) >= n else None for n in (2, 3, 4, 6)),
@@ -103,13 +116,15 @@ class Vocabulary:
                 "train on corpora of one kind"
             )
         lemmas = 2 * sum(s.lemmas is not None for s in corpus) > len(corpus)
+        marked = sum(value != "_" for s in corpus for value in s.feats or ())
+        from_xpos = 10 * marked < sum(len(s.xpos or ()) for s in corpus)
         tokens: Counter[tuple[str, str | None]] = Counter()
         tagged: Counter[tuple[str | None, str | None]] = Counter()
         for s in corpus:
             nothing = [None] * len(s.words)
             words = (word.translate(_PLAIN) for word in s.words)
             tokens.update(zip(words, lemmas and s.lemmas or nothing, strict=True))
-            tagged.update(zip(s.pos or nothing, s.feats or nothing, strict=True))
+            tagged.update(zip(s.pos or nothing, _morphology(s, from_xpos), strict=True))
         features: Counter[str] = Counter()
         for (word, lemma), count in tokens.items():
             for name in filter(None, _word_features(word, lemma and lemma.lower(), senses)):
@@ -124,10 +139,12 @@ class Vocabulary:
                 attributes[name] = ["", *(v for v, _ in values[name].most_common(_MOST_TAGS) if v)]
         roles = Counter(role for s in corpus for f in s.frames for *_, role in extent(f, spans))
         return {
-            "roles": [role for role, _ in roles.most_common()],
+            # Every role costs time, and one in 10,000 arguments is too rare to be learned.
+            "roles": [role for role, n in roles.most_common() if n * 10_000 >= roles.total()],
             "spans": spans,
             "heads": heads,
             "lemmas": lemmas,
+            "from_xpos": from_xpos,
             "attributes": attributes,
             "features": [
                 name
@@ -144,7 +161,8 @@ class Vocabulary:
             words += map(self._word_row, s.words, self.tables["lemmas"] and s.lemmas or nothing)
             # A model of Penn tags finds them in the XPOS column of a UD file.
             fits = s.xpos and self._known(s.xpos) > self._known(s.pos or ())
-            tags += map(self._tag_row, (s.xpos if fits else s.pos) or nothing, s.feats or nothing)
+            pos = (s.xpos if fits else s.pos) or nothing
+            tags += map(self._tag_row, pos, _morphology(s, self.tables["from_xpos"]))
         rows = np.frombuffer(b"".join(words), np.int32).reshape(len(words), -1)
         return Words(
             np.cumsum([0, *(len(s.words) for s in sentences)]),
@@ -164,7 +182,8 @@ class Vocabulary:
         if self.tables["lemmas"]:
             lemma = lemma.lower() if lemma and lemma != "_" else self.senses.lemma(lower)
         ids = [self._features.get(f or "", -1) for f in _word_features(word, lemma, self.senses)]
-        keys = (lower, lemma or self.senses.lemmatizer.known.get(lower, lower), lower[-3:])
+        stem = lemma or self.senses.lemmatizer.known.get(lower, lower)
+        keys = (lower, stem, lower[-3:], stem[-3:])
         return _ROW.pack(
             *ids,
             *[-1] * (FEATURES - len(ids)),
