@@ -48,6 +48,11 @@ class Grammar:
         self.plain = cache(self._plain)
         self._rule_sign = cache(lambda a, b: rule_sign(a, b, self._file.exceptions))
 
+    def without_rare(self) -> Grammar:
+        """The grammar less its `rare` lines: quicker to parse with, but fewer sentences span."""
+        lines = self._text.splitlines(keepends=True)
+        return Grammar("".join(line for line in lines if line.lower().split()[:1] != ["rare"]))
+
     @staticmethod
     def load(source: Grammar | StrPath = "english") -> Grammar:
         """One of `GRAMMARS`, or a grammar file."""

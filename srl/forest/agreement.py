@@ -30,7 +30,7 @@ def agreement(
     # Tables of (first, last) for spans, and of (predicate, word) for modifiers and core roles.
     tables = np.zeros((3, chart.rows[-1] + chart.starts[-1]), F)
     _fill(arguments, sentence, chart.starts, chart.rows, marks, spans, likely_links(chart), tables)
-    bracket, modifier, complement = np.clip(tables, _CROSS, [[_MATCH], [1], [1]])
+    bracket, (modifier, complement) = tables[0].clip(_CROSS, _MATCH), tables[1:].clip(0, 1)
 
     down, up = chart.dep_cell, chart.rows[chart.argument] + chart.functor
     labelled = np.zeros(chart.starts[-1], bool)

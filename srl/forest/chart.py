@@ -54,7 +54,9 @@ class Syntax:
     def __init__(
         self, prior: Prior, grammar: Grammar, kinds: list[list[int]], settings: Settings
     ) -> None:
-        self.prior, self.parser, self.settings = prior, Parser(grammar), settings
+        self.prior, self.settings = prior, settings
+        # Rare rules cost much time and change few roles, so only shown derivations use them.
+        self.parser, self.thorough_parser = Parser(grammar.without_rare()), Parser(grammar)
         self.categories = categories = prior.categories
         self.kinds = np.array(kinds)
         self.content_slot = np.array([grammar.content_slot(c) for c in categories])
@@ -81,19 +83,21 @@ class Chart:
         brackets: Tensor,
         links: Tensor,
         beam: np.ndarray,
+        thorough: bool,
     ) -> None:
         """`chances` are of supertags; `beam` says, by sentence, how unlikely a one may be."""
         settings, starts = syntax.settings, words.starts
         self.syntax, self.starts, self.chances = syntax, starts, chances
         lattices, self.entry_word = beam_lattices(
             syntax.categories,
-            starts,
+            words,
             chances,
             beam.repeat(np.diff(starts)),
             settings.lattice_width,
             tape.rng,
         )
-        self.forests: Forests = syntax.parser.forests(lattices, budget=settings.budget)
+        parser = syntax.thorough_parser if thorough else syntax.parser
+        self.forests: Forests = parser.forests(lattices, budget=settings.budget)
         forests, self.rows = self.forests, table_rows(starts)
 
         first = starts[forests.span_sentence]

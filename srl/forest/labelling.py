@@ -79,7 +79,8 @@ class BatchLabeller:
         return [tuple(found) for found in frames]
 
     def _read(self, words: Words) -> tuple[list[_Member], Phrases]:
-        network, members = self.network, []
+        network = self.network
+        members: list[_Member] = []
         beam = np.full(len(words.starts) - 1, network.settings.beam)
         first = last = np.arange(words.starts[-1])
         for weights in self.members:
@@ -90,7 +91,7 @@ class BatchLabeller:
                 start, end = chart.best().phrases()
                 shift = words.starts[:-1].repeat(np.diff(words.starts))
                 first, last = shift + start, shift + end - 1
-            members.append(_Member(tape, reading, chart and ForestFeatures(chart)))
+            members.append(_Member(tape, reading, ForestFeatures(chart) if chart else None))
         return members, Phrases(first, last, words.marks)
 
     def _predicates(

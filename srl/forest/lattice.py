@@ -4,6 +4,7 @@ import numpy as np
 
 from ccg import Category, Lattices
 from ccg.jit import jit_vector
+from srl.forest.vocabulary import Words
 from supertag.lexicon import SeedLexicon
 
 F = np.float32
@@ -40,7 +41,7 @@ class Prior:
 
 def beam_lattices(
     categories: tuple[Category, ...],
-    starts: np.ndarray,
+    words: Words,
     chances: np.ndarray,
     beam: np.ndarray,
     width: int,
@@ -53,8 +54,9 @@ def beam_lattices(
     """
     ranking = chances / (rng.random(chances.shape, F) + F(0.01)) ** F(0.5) if rng else chances
     offsets, tags = _prune(ranking, beam, width)
-    words = np.repeat(np.arange(len(chances)), np.diff(offsets))
-    return Lattices(categories, starts, offsets, tags, np.log(chances[words, tags])), words
+    owners = np.repeat(np.arange(len(chances)), np.diff(offsets))
+    scores = np.log(chances[owners, tags])
+    return Lattices(categories, words.starts, offsets, tags, scores, words.text), owners
 
 
 @jit_vector

@@ -108,7 +108,7 @@ class ForestModel:
         settings = Settings.for_corpus(sum(len(s.words) for s in corpus), tables["spans"])
         settings = replace(settings, **{"passes": options.passes or settings.passes, **changes})
         vectors = _vectors(corpus, options)
-        meta = {
+        meta: dict[str, Any] = {
             "settings": asdict(settings),
             "seed": lexicon.text,
             "grammar": grammar.text,
@@ -165,7 +165,7 @@ class ForestModel:
                 network.vocabulary.encode([sentences[i] for i in batch]),
             )
             beam = np.full(len(batch), network.settings.beam)
-            yield batch, network.parse(tape, words, network.read(tape, words), beam)
+            yield batch, network.parse(tape, words, network.read(tape, words), beam, thorough=True)
 
     def _count_lexicon(self, corpus: Sequence[Sentence]) -> dict[str, dict[str, float]]:
         """Count the categories of the best derivations of a sample of the corpus."""

@@ -162,10 +162,14 @@ class Network:
         inputs = tape.linear(tape.dropout(x, s.dropout), name)
         return bilstm(tape, inputs, name + ".recurrent", words.starts, s.recurrent_dropout)
 
-    def parse(self, tape: Tape, words: Words, reading: Reading, beam: np.ndarray) -> Chart:
+    def parse(
+        self, tape: Tape, words: Words, reading: Reading, beam: np.ndarray, thorough: bool = False
+    ) -> Chart:
         pos = reading.tags[:, : len(self.vocabulary.pos)]
         chances = self.syntax.supertag_chances(reading.supertags.value, words.seed, pos)
-        return Chart(self.syntax, tape, words, chances, reading.brackets, reading.links, beam)
+        return Chart(
+            self.syntax, tape, words, chances, reading.brackets, reading.links, beam, thorough
+        )
 
     def score_roles(
         self,

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from srl.forest.constraints import core_number
@@ -13,6 +14,7 @@ from srl.sentence import Sentence
 
 _PARTICLE_REACH = 6
 _COMMONEST, _PHRASAL = 0, 1  # rows of the sense table; senses and their numbers follow
+_PARTICLE = attrgetter("particle")
 _SENSE = re.compile(r"(.+)\.([^.]+)")
 
 
@@ -25,6 +27,12 @@ class Candidate(NamedTuple):
 def _split(sense: str) -> tuple[str, str]:
     match = _SENSE.fullmatch(sense)
     return (match[1], match[2]) if match else (sense, "")
+
+
+def _lemma(sentence: Sentence, predicate: int, sense: str) -> str:
+    """Without a lemma column, the senses' names are the only lemmas that there are."""
+    lemma = sentence.lemmas[predicate] if sentence.lemmas else ""
+    return (lemma or _split(sense)[0].split("_")[0]).lower()
 
 
 class Senses:
@@ -52,13 +60,11 @@ class Senses:
     @classmethod
     def learn(cls, corpus: Sequence[Sentence], rolesets: Sequence[Roleset]) -> "Senses":
         tokens = [
-            (s.words[f.predicate].lower(), s.lemmas and s.lemmas[f.predicate].lower(), f.sense)
+            (s.words[f.predicate].lower(), _lemma(s, f.predicate, f.sense), f.sense)
             for s in corpus
             for f in s.frames
             if f.sense
         ]
-        # Without a lemma column, the senses' names are the only lemmas that there are.
-        tokens = [(w, lemma or _split(s)[0].split("_")[0].lower(), s) for w, lemma, s in tokens]
         pairs = [
             (word.lower(), lemma.lower())
             for s in corpus
@@ -120,7 +126,7 @@ class Senses:
     def candidates(self, sentence: Sentence, predicate: int) -> Sequence[Candidate]:
         word = sentence.words[predicate].lower()
         found = self._candidates(word, sentence.lemmas and sentence.lemmas[predicate].lower())
-        if len(found) < 2:
+        if not any(map(_PARTICLE, found)):
             return found
         near = {w.lower() for w in sentence.words[predicate + 1 : predicate + _PARTICLE_REACH]}
         return [c for c in found if c.particle is None or c.particle in near] or found

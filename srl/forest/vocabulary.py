@@ -28,6 +28,7 @@ _PLAIN = str.maketrans("’‘“”", "''\"\"")
 class Words(NamedTuple):
     """A batch of sentences, end to end."""
 
+    text: list[str]
     starts: np.ndarray  # sentence s is words starts[s]:starts[s + 1]
     features: np.ndarray  # [words, FEATURES], or -1
     vector: np.ndarray  # the row of the word's vector; the last row is zero
@@ -165,6 +166,7 @@ class Vocabulary:
             tags += map(self._tag_row, pos, _morphology(s, self.tables["from_xpos"]))
         rows = np.frombuffer(b"".join(words), np.int32).reshape(len(words), -1)
         return Words(
+            [word for s in sentences for word in s.words],
             np.cumsum([0, *(len(s.words) for s in sentences)]),
             rows[:, :FEATURES].copy(),
             rows[:, FEATURES],
