@@ -1,7 +1,7 @@
 """Penn trees: reading them, their heads and complements, PropBank pointers, conversion to CCG.
 
-`read_trees` and `parse_tree` give `Tree`s, and `analyse` marks each node's `Kind`. `to_ccg` converts
-a tree to a `ccg.Derivation`. `read_pointers` and `PointedTree` turn PropBank I into word spans.
+`read_trees` and `parse_tree` give `Tree`s, and `analyse` marks each node's `Kind`. `to_ccg` makes
+a `ccg.Derivation` of a tree. `read_pointers` and `PointedTree` turn PropBank I into word spans.
 `read_ccgbank` reads CCGbank by section, and `align` matches its words with the treebank's.
 """
 
