@@ -1,5 +1,6 @@
 """Time EM, minimisation and the maxent tagger on EWT train, with supertags from its trees."""
 
+import logging
 import resource
 import sys
 import time
@@ -44,6 +45,7 @@ def _hmmlearn(trellis: hmm.Trellis) -> int | None:
         from hmmlearn.hmm import CategoricalHMM
     except ImportError:
         return None
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it warns that the sample is small
     peer = CategoricalHMM(len(trellis.tags), n_iter=1, implementation="scaling", random_state=0)
     return round(_PEER_TOKENS / _timed(peer.fit, trellis.tokens[:_PEER_TOKENS, None])[1])
 

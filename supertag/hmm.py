@@ -11,10 +11,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ccg.errors import InputError
 from ccg.jit import jit, jit_vector
 from ccg.progress import Progress, silent
 
 Word = TypeVar("Word", bound=Hashable)
+Layout = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+MAX_TAGS = 4000  # transitions are a dense matrix
 
 # Added to expected counts, so that whatever is allowed stays possible and nothing underflows.
 _SMOOTHING = 1e-9
@@ -46,6 +50,11 @@ class Trellis:
             if len(entry_tag) == first_entry[-1]:
                 raise ValueError(f"the dictionary gives {word!r} no tag")
             first_entry.append(len(entry_tag))
+        if len(tags) - 1 > MAX_TAGS:
+            raise InputError(
+                f"the text's words have {len(tags) - 1:,} tags, and the limit is {MAX_TAGS:,}; "
+                "build the dictionary with a cutoff, or from another column"
+            )
         return cls(
             tuple(tags), np.array(tokens), np.array(first_entry), np.array(entry_tag, np.uint32)
         )
@@ -58,6 +67,11 @@ class Trellis:
     def first_node(self) -> np.ndarray:
         """Where each token's nodes, one for each of its entries, start; then their number."""
         return np.append(0, np.cumsum(np.diff(self.first_entry)[self.tokens]))
+
+    @property
+    def layout(self) -> Layout:
+        """The arrays that kernels read."""
+        return self.tokens, self.first_entry, self.first_node, self.entry_tag
 
     def restricted(self, entries: np.ndarray) -> "Trellis":
         """Keep the listed entries only: those on a path, say."""
@@ -102,16 +116,16 @@ class Fit(NamedTuple):
     converged: bool  # otherwise the limit on iterations stopped it
 
 
-def _arguments(trellis: Trellis, hmm: Hmm) -> tuple[np.ndarray, ...]:
+def _arguments(trellis: Trellis, hmm: Hmm) -> tuple[Layout, np.ndarray, np.ndarray]:
     size = len(trellis.tags)
     if hmm.transitions.shape != (size, size) or hmm.emissions.shape != trellis.entry_tag.shape:
         raise ValueError("these parameters are for another trellis")
-    return trellis.tokens, trellis.first_entry, trellis.first_node, trellis.entry_tag
+    return trellis.layout, hmm.transitions, hmm.emissions
 
 
 def expect(trellis: Trellis, hmm: Hmm) -> Expectations:
     """Run forward-backward over the corpus."""
-    found = Expectations(*_forward_backward(*_arguments(trellis, hmm), *hmm))
+    found = Expectations(*_forward_backward(*_arguments(trellis, hmm)))
     if not np.isfinite(found.log_likelihood):
         raise ValueError("the HMM gives some sentence no tagging at all")
     return found
@@ -140,8 +154,9 @@ def fit(
 
 def viterbi(trellis: Trellis, hmm: Hmm) -> np.ndarray:
     """Return each token's entry on the most probable path."""
+    layout, transitions, emissions = _arguments(trellis, hmm)
     with np.errstate(divide="ignore"):
-        score, path = _viterbi(*_arguments(trellis, hmm), *map(np.log, hmm))
+        score, path = _viterbi(layout, np.log(transitions), np.log(emissions))
     if not np.isfinite(score):
         raise ValueError("the HMM gives some sentence no tagging at all")
     return path
@@ -149,13 +164,11 @@ def viterbi(trellis: Trellis, hmm: Hmm) -> np.ndarray:
 
 @jit_vector
 def _forward_backward(
-    tokens: np.ndarray,
-    first_entry: np.ndarray,
-    first_node: np.ndarray,
-    entry_tag: np.ndarray,
+    layout: Layout,
     transitions: np.ndarray,
     emissions: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    tokens, first_entry, first_node, entry_tag = layout
     # The forward values are scaled to sum to 1 at each token, and become posteriors in place.
     alpha = np.zeros(first_node[-1])
     scale = np.ones(len(tokens))
@@ -200,13 +213,11 @@ def _forward_backward(
 
 @jit
 def _viterbi(
-    tokens: np.ndarray,
-    first_entry: np.ndarray,
-    first_node: np.ndarray,
-    entry_tag: np.ndarray,
+    layout: Layout,
     transitions: np.ndarray,
     emissions: np.ndarray,
 ) -> tuple[float, np.ndarray]:
+    tokens, first_entry, first_node, entry_tag = layout
     best = np.full(first_node[-1], -np.inf)
     back = np.zeros(first_node[-1], np.int32)
     best[0] = score = 0.0

@@ -94,7 +94,10 @@ def _transitions(tags: Sequence[str], start: str) -> tuple[str, np.ndarray]:
     # A POS tag may have a slash too, but few of them do.
     functors = sum("/" in tag or "\\" in tag for tag in tags)
     if start == "grammar" or (start == "auto" and 3 * functors >= len(tags)):
-        return "grammar", informed_transitions(tags)
+        try:
+            return "grammar", informed_transitions(tags)
+        except InputError as error:
+            raise InputError(f"{error}; if the tags are not CCG's, use --start uniform") from None
     return "uniform", np.ones((len(tags),) * 2)
 
 

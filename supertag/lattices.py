@@ -25,7 +25,7 @@ _LEXICON_SHARE = 0.1  # of each word's probability, so that the HMM cannot rule 
 
 def widening(
     parser: Parser,
-    lattices: Sequence[Lattice],
+    lattices: Sequence[Sequence[dict[str, float]]],
     sentences: Words,
     betas: Sequence[float] = BETAS,
 ) -> Iterator[tuple[list[int], Forests]]:
@@ -60,7 +60,7 @@ def seed_lattices(
     progress: Progress = silent,
 ) -> Lattices:
     """Score the lexicon's categories with an HMM, and keep enough of them for a spanning parse."""
-    tags = pos or [[None] * len(words) for words in sentences]
+    tags: Sequence[Sequence[str | None]] = pos or [(None,) * len(row) for row in sentences]
     trellis = Trellis.build(
         [
             [(word.lower(), tag) for word, tag in zip(words, row, strict=True)]

@@ -53,6 +53,8 @@ class SeedLexicon:
                     self._add(fields[0].lower(), fields[1:])
                 except InputError as error:
                     raise InputError(error.message, path, number) from None
+        if path is not None and (beside := Path(path).parent / self.grammar).is_file():
+            self.grammar = str(beside)
         if not self._other:
             raise InputError(
                 "the lexicon has no `other` line; add one, such as `other N N/N`, "

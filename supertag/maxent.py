@@ -260,7 +260,7 @@ def _predict(
     features: np.ndarray, tables: _Tables, n: int, beta: float, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     by_tag = np.empty(size, np.float32)
-    tags, scores = [0][:0], [0.0][:0]
+    tags, scores = [], []
     ends = np.empty(len(features), np.int64)
     for token in range(len(features)):
         choices = _choices(features[token], tables)
@@ -275,8 +275,8 @@ def _predict(
                 floor = beta * by_tag[best]
             if by_tag[best] < floor or by_tag[best] <= 0:
                 break
-            tags.append(np.int64(best))
-            scores.append(np.float64(by_tag[best]))
+            tags.append(best)
+            scores.append(by_tag[best])
             by_tag[best] = -1.0
         ends[token] = len(tags)
     return np.array(tags), np.array(scores), ends

@@ -7,13 +7,13 @@ to list, so we add those that the last solution breaks and solve again, until it
 """
 
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ccg.jit import jit
 from supertag.cover import Constraint, solve_cover
-from supertag.hmm import Trellis
+from supertag.hmm import Layout, Trellis
 
 
 class Solution(NamedTuple):
@@ -81,8 +81,7 @@ def _word_bigrams(trellis: Trellis, candidates: np.ndarray) -> list[Constraint]:
 
 
 def _broken_cuts(trellis: Trellis, candidates: np.ndarray, grammar: np.ndarray) -> list[Constraint]:
-    shape = trellis.tokens, trellis.first_entry, trellis.first_node, trellis.entry_tag
-    return _constraints(*_cuts(*shape, candidates, grammar))
+    return _constraints(*_cuts(trellis.layout, candidates, grammar))
 
 
 def _restore_paths(
@@ -130,7 +129,7 @@ def _links(
 def _sweep(
     start: int,
     step: int,
-    shape: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    layout: Layout,
     grammar: np.ndarray,
     reached: np.ndarray,
 ) -> int:
@@ -138,7 +137,7 @@ def _sweep(
 
     Return the first token with none, or -1.
     """
-    tokens, first_entry, first_node, entry_tag = shape
+    tokens, first_entry, first_node, entry_tag = layout
     reached[first_node[start] : first_node[start + 1]] = True
     for i in range(start + step, len(tokens) if step > 0 else -1, step):
         alive = False
@@ -158,10 +157,7 @@ def _sweep(
 
 @jit
 def _cuts(
-    tokens: np.ndarray,
-    first_entry: np.ndarray,
-    first_node: np.ndarray,
-    entry_tag: np.ndarray,
+    layout: Layout,
     candidates: np.ndarray,
     grammar: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -169,19 +165,20 @@ def _cuts(
 
     A cut is the candidates that lead out of the nodes reached from one end of the stretch.
     """
-    shape = tokens, first_entry, first_node, entry_tag
+    tokens, first_entry, first_node, entry_tag = layout
     reached = np.zeros(first_node[-1], np.bool_)
     bigrams, ends = [0][:0], [0][:0]
-    low = np.int64(0)
+    low: Any = np.int64(0)  # a plain 0 or 1 would make numba compile `_sweep` once for each
+    rightwards: Any = np.int64(1)
     while True:
-        high = _sweep(low, np.int64(1), shape, grammar, reached)
+        high = _sweep(low, rightwards, layout, grammar, reached)
         if high < 0:
             return np.array(bigrams), np.array(ends)
         for step in range(-1, 2, 2):
             if step < 0:
-                low = _sweep(high, step, shape, grammar, reached)
+                low = _sweep(high, step, layout, grammar, reached)
             else:
-                _sweep(low, step, shape, grammar, reached)
+                _sweep(low, step, layout, grammar, reached)
             for i in range(low, high):
                 for j in range(first_node[i + 1] - first_node[i]):
                     t = entry_tag[first_entry[tokens[i]] + j]

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evaluation import boxwell
-from evaluation.boxwell import corpora, published, roles, supertags
+from evaluation.boxwell import corpora, published, seeded, supertags
 from srl.sentence import Argument, Frame, Sentence
 from supertag import TaggedSentence
 
@@ -29,7 +29,7 @@ def test_the_report_has_every_table_and_reuses_its_charts(tmp_path, monkeypatch)
     split = corpora.Split.of("toy", toy_sentences())
     assert {sentence.predicates for sentence in split.sentences} == {(2,)}
     monkeypatch.setattr(corpora, "wsj_sample", lambda _: corpora.Corpus("toy", split, [split]))
-    monkeypatch.setattr(roles, "run_forest", lambda *_: [{}])
+    monkeypatch.setattr(seeded, "run_seeded", lambda *_: [{}])
     monkeypatch.setenv("ROLECALL_DATA", str(tmp_path))
     monkeypatch.delenv("ROLECALL_CCGBANK", raising=False)
 

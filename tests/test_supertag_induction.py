@@ -10,6 +10,7 @@ from ccg import Category, Parser
 from ccg.errors import InputError
 from supertag import SeedLexicon, TagDictionary, default_lexicon, induce, seed_lattices, widening
 from supertag.combinability import combinable, informed_transitions
+from tests.docs import run_page
 
 LEXICON = """\
 # a comment
@@ -159,3 +160,9 @@ def test_induction_refuses_nonsense():
             induce([["a"]], dictionary, **settings)
     with pytest.raises(InputError, match="no text"):
         induce([], dictionary)
+    with pytest.raises(InputError, match="the limit is 4,000"):
+        induce([["a"]], TagDictionary({"a": map(str, range(4001))}))
+
+
+def test_the_manual_runs(tmp_path):
+    assert run_page("docs/supertag.md", tmp_path) > 0

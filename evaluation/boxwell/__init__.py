@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ccg.files import StrPath
 from ccg.progress import Progress, silent
-from evaluation.boxwell import corpora, roles, supertags
+from evaluation.boxwell import corpora, roles, seeded, supertags
 from evaluation.report import Report
 
 
@@ -14,8 +14,9 @@ def run(out_dir: StrPath = "results", progress: Progress = silent) -> Path:
     report = Report("boxwell", "Boxwell et al. (2011), reproduced")
     report.text(
         "A role is right if its head lies in a gold span with that role. P, R and F1 count the "
-        "predicate, as the paper does; the last three columns count arguments alone. Every model "
-        "but `forest` is an oracle: its supertags, or their dictionary, come from a treebank."
+        "predicate, as the paper does; the last three columns count arguments alone. Only the "
+        "seed lexicon's rows are treebank-free: in the others the supertags, their dictionary or "
+        "the heads of roles come from trees."
     )
     for title, read in (
         ("The WSJ sample", corpora.wsj_sample),
@@ -51,8 +52,10 @@ def report_corpus(report: Report, corpus: corpora.Corpus, folder: Path, progress
     gold = corpus.train.supertagged
     runs = supertags.inductions(corpus.key, gold, folder, progress)
     paper = roles.run_models(corpus, runs, folder, progress)
-    forest = roles.run_forest(corpus, folder, progress)
-    for test, outputs, more in zip(corpus.tests, paper, forest, strict=True):
+    free = seeded.run_seeded(corpus, folder, progress)
+    for test, outputs, more in zip(corpus.tests, paper, free, strict=True):
         roles.report_roles(report, test, outputs | more)
+        if ("seed lexicon, minimised", roles.LEARNED) in more:
+            seeded.report_minimisation(report, test, more)
     supertags.report_the(report, gold, runs)
     supertags.report_accuracy(report, gold, runs)

@@ -18,14 +18,12 @@ from evaluation.datasets import strip
 from evaluation.report import Report
 from evaluation.scoring import score_head_in_span
 from evaluation.significance import Comparison, paired_bootstrap
-from srl import Labeller
 from srl.brutus.charts import derivation_charts, stored_charts
 from srl.brutus.model import Harvest, tag_and_parse
 from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
 from srl.corpus import from_record, to_record
-from srl.model import TrainOptions, model_class
 from srl.sentence import Frame, Sentence
-from supertag import MaxentTagger, SeedLexicon, TaggedSentence
+from supertag import MaxentTagger, TaggedSentence
 from supertag.treebank import to_ccg
 
 # For each condition and model, the labelled sentences.
@@ -143,26 +141,6 @@ def _train_and_label(
             parses = tag_and_parse(supertagger, parser, test.sentences, guessed)
             outputs |= _label(f"induced, {dictionary}", models, parses, test)
     return results
-
-
-def run_forest(corpus: Corpus, folder: Path, progress: Progress) -> list[Outputs]:
-    """Label with the `forest` method. On EWT that is the bundled model, trained on EWT's roles."""
-    if corpus.key == "ewt":
-        labeller = Labeller.load()
-    else:
-        train = [replace(sentence, tree=None) for sentence in corpus.train.sentences]
-        lexicon = SeedLexicon.load("english").text
-        code = [Parser, MaxentTagger, model_class("forest")]
-        path = stored(
-            folder, f"{corpus.key}-forest", ".rolecall", code, GRAMMAR.text, lexicon, train
-        )
-        if not path.exists():
-            Labeller.train(train, TrainOptions(method="forest"), progress).save(path)
-        labeller = Labeller.load(path)
-    return [
-        {("seed lexicon", "forest"): list(labeller.label(strip(test.sentences)))}
-        for test in corpus.tests
-    ]
 
 
 def report_roles(report: Report, test: Split, outputs: Outputs) -> None:
