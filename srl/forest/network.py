@@ -89,9 +89,8 @@ class Network:
 
         def lstm(name: str, inputs: int, size: int) -> None:
             linear(name, inputs, 2 * GATES * size)
-            weights[name + ".bias"].reshape(2, GATES, size)[:, 0] = np.linspace(
-                -1, 2.5, size
-            )  # memories short and long
+            forget = weights[name + ".bias"].reshape(2, GATES, size)[:, 0]
+            forget[:] = np.linspace(-1, 2.5, size)  # memories from short to long
             normal(name + ".recurrent", 0.7 / size**0.5, 2, size, GATES * size)
 
         normal("features", 0.03, len(vocabulary.tables["features"]) + 1, s.embedding)
@@ -128,10 +127,8 @@ class Network:
             lost[:, :2] |= rng.random((len(features), 1), F) < s.word_dropout
             features = np.where(lost, np.int32(-1), features)
             vector = np.where(rng.random(len(vector)) < s.word_dropout / 2, -1, vector)
-            bare = np.repeat(
-                rng.random(len(words.starts) - 1) < s.column_dropout, np.diff(words.starts)
-            )
-            given = np.where(bare[:, None], -1, given)
+            bare = rng.random(len(words.starts) - 1) < s.column_dropout
+            given = np.where(bare.repeat(np.diff(words.starts))[:, None], -1, given)
         x = tape.embed("features", features)
         x = tape.add(x, tape.project(self.vectors[vector], "vectors"))
         x = self._layer(tape, x, 0, words)
