@@ -47,6 +47,14 @@ def _pointers(path: Path, _changed: int) -> dict[str, list[Instance]]:
     return read_pointers(path)
 
 
+def _instances(files: list[Path], path: Path) -> dict[str, list[Instance]]:
+    instances = _pointers(path, path.stat().st_mtime_ns if path.exists() else 0)
+    # One document may well have no verbs, but a whole folder has the wrong names.
+    if len(files) > 1 and not any(document_name(file.name) in instances for file in files):
+        raise InputError("this annotates none of the .mrg files; check their names", path)
+    return instances
+
+
 def _sentence(name: str, tree: Tree, frames: Sequence[Frame]) -> Sentence:
     leaves = tree.leaves()
     return Sentence(
@@ -110,10 +118,11 @@ def read_propbank(
     """
     files = section_files(trees, ".mrg", sections)
     derivations = None if ccgbank is None else dict(read_ccgbank(ccgbank, sections))
+    instances = None
     for file in files:
         document, parsed = document_name(file.name), list(read_trees(file))
-        source = Path(pointers or _find_pointers(Path(trees)))
-        instances = _pointers(source, source.stat().st_mtime_ns if source.exists() else 0)
+        if instances is None:  # after the first trees, whose faults are the likelier cause
+            instances = _instances(files, Path(pointers or _find_pointers(Path(trees))))
         frames = _document_frames(parsed, instances.get(document, []), file)
         for number, tree in enumerate(parsed):
             name = f"{document}.{number + 1}"

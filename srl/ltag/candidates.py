@@ -101,7 +101,7 @@ class Parse:
             for word in self.dependents[predicate]
             if self.analysis.slots[word] < 0 and not self.frames[word].features.coordination
         ]
-        if host < 0 or frame.features.relative or (frame.subject and not frame.subject.is_trace):
+        if host < 0 or frame.features.relative or (frame.subject and not frame.subject.trace):
             return found
         if self.frames[host].pos in VERBS:
             found.append(Candidate(predicate, host, host, host + 1, relation="governor"))

@@ -83,7 +83,7 @@ class TagModel:
             seed=seed,
             progress=progress,
         )
-        predicates = Predicates.count(corpus, parses)
+        predicates = Predicates.learn(corpus, parses)
         kinds = [kind for kind, wanted in (("deep", not semantic), ("distant", distant)) if wanted]
         classifiers = {}
         for done, kind in enumerate(kinds):
@@ -108,7 +108,7 @@ class TagModel:
         analyses = self.analyzer.analyse(self.tagger.tag(sentences))
         return [Parse(*pair) for pair in zip(sentences, analyses, strict=True)]
 
-    def fillers(self, frames: Sequence[tuple[Parse, int]]) -> list[list[Filler]]:
+    def _fillers(self, frames: Sequence[tuple[Parse, int]]) -> list[list[Filler]]:
         """For each (parse, predicate), the candidates that get a role, the local ones first."""
         found: list[list[Filler]] = [[] for _ in frames]
         if "deep" not in self._classifiers:
@@ -129,22 +129,29 @@ class TagModel:
                     fillers.append(Filler(candidate, role, score))
         return found
 
-    def _arguments(self, parse: Parse, fillers: list[Filler]) -> tuple[Argument, ...]:
+    def _resolve(self, parse: Parse, fillers: list[Filler]) -> list[tuple[Candidate, Argument]]:
         """Keep arguments apart, and mark a repeated numbered role as a piece of the first."""
-        arguments: list[Argument] = []
+        kept: list[tuple[Candidate, Argument]] = []
         for candidate, role, score in sorted(fillers, key=lambda filler: _rank(*filler)):
             predicate, word, start, end = candidate[:4]
             is_pronoun = parse.frames[word].projections[0].startswith("WH")
-            if any(a.role == role for a in arguments) and (is_numbered(role) or is_pronoun):
+            if any(a.role == role for _, a in kept) and (is_numbered(role) or is_pronoun):
                 if candidate.node < 0 and not is_pronoun:
                     continue
                 role = f"R-{role}" if is_pronoun else f"C-{role}"
-            taken = [(predicate, predicate + 1), *((a.start or 0, a.end or 0) for a in arguments)]
+            taken = [(predicate, predicate + 1), *((c.start, c.end) for c, _ in kept)]
             if role in self._roles and all(end <= a or b <= start for a, b in taken):
                 head = parse.content_word(word)
                 head = head if start <= head < end else word
-                arguments.append(Argument(role, start, end, head, score))
-        return tuple(sorted(arguments, key=lambda argument: argument.start or 0))
+                kept.append((candidate, Argument(role, start, end, head, score)))
+        return sorted(kept, key=lambda pair: pair[0].start)
+
+    def arguments(
+        self, frames: Sequence[tuple[Parse, int]]
+    ) -> list[list[tuple[Candidate, Argument]]]:
+        """For each (parse, predicate), its arguments in order, each with its candidate."""
+        found = zip(frames, self._fillers(frames), strict=True)
+        return [self._resolve(parse, fillers) for (parse, _), fillers in found]
 
     def label(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         parses = self.parse([sentence.words for sentence in sentences])
@@ -154,8 +161,8 @@ class TagModel:
         ]
         pairs = [(parse, p) for parse, words in zip(parses, wanted, strict=True) for p in words]
         frames = (
-            Frame(predicate, self.predicates.sense(parse, predicate), self._arguments(parse, found))
-            for (parse, predicate), found in zip(pairs, self.fillers(pairs), strict=True)
+            Frame(predicate, self.predicates.sense(parse, predicate), tuple(a for _, a in found))
+            for (parse, predicate), found in zip(pairs, self.arguments(pairs), strict=True)
         )
         return [
             replace(sentence, frames=tuple(next(frames) for _ in words))
@@ -169,7 +176,7 @@ class TagModel:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         parts: dict[str, Any] = {"tagger": self.tagger, **self._classifiers}
         meta = {"predicates": self.predicates._asdict(), "roles": sorted(self._roles)}
-        arrays = {}
+        arrays: Arrays = {}
         for name, part in parts.items():
             meta[name], own = part.state()
             arrays |= {f"{name}.{key}": array for key, array in own.items()}

@@ -6,11 +6,11 @@ gives its surface and deep roles. `TrigramTagger` tags words with frames, and `D
 links them. `Grammar` lists a corpus's frames, and `draw` pictures a sentence's.
 """
 
+from supertag.ltag.deep import Syntax, syntax
 from supertag.ltag.extraction import Analysis, Elementary, Extraction, extract, recombine
 from supertag.ltag.frames import Features, TreeFrame, tree_frame
 from supertag.ltag.grammar import Grammar, draw
 from supertag.ltag.lda import DependencyAnalyzer
-from supertag.ltag.deep import Syntax, syntax
 from supertag.ltag.trigram import TrigramTagger
 
 __all__ = [

@@ -77,8 +77,8 @@ def _syntax(text: str, words: tuple[str, ...]) -> Syntax:
     word_of = dict(zip(frame.sites, words, strict=False))
 
     def place(node: Node) -> _Place:
-        if node.is_trace:
-            return _Place(node.label, trace=node.sign)
+        if node.trace:
+            return _Place(node.label, trace=node.trace)
         word = PASSIVE_AGENT if node.is_agent else word_of.get(node.site, "")
         return _Place(node.label, (node,), word)
 
@@ -86,7 +86,7 @@ def _syntax(text: str, words: tuple[str, ...]) -> Syntax:
     objects = [place(node) for node in frame.objects]
     if frame.passive and all(place.trace != "*" for place in objects):
         objects.insert(0, _Place("NP", trace="*"))
-    surface = {node: "0" for node in subject.nodes} | dict.fromkeys(frame.fronted, "fronted")
+    surface = dict.fromkeys(subject.nodes, "0") | dict.fromkeys(frame.fronted, "fronted")
     # As in XTAG, a passive's subject is named after the object that it was.
     names = {node: subject.name(int(frame.passive)) for node in subject.nodes}
     for number, position in _numbered(objects):

@@ -69,7 +69,7 @@ def similarities(counts: "csr_array") -> "csr_array":
 
 
 def estimate(
-    words: Sequence[str], tags: np.ndarray, pos: np.ndarray, *, similarity: bool = True
+    words: Sequence[str], tags: np.ndarray, pos: np.ndarray
 ) -> tuple[list[str], "csr_array"]:
     """Return the spelled words and signatures, and P(tag | each), from tokens and their tags.
 
@@ -85,21 +85,16 @@ def estimate(
     tokens = [numbers.setdefault(word, len(numbers)) for word in words]
     counts = table(tokens, tags, (len(numbers), size))
     frequency = counts.sum(axis=1)
-    joint = counts
-    if similarity:
-        by_tag = counts.T.tocsr()
-        total, types = by_tag.sum(axis=1), np.diff(by_tag.indptr)
-        near = similarities(by_tag)
-        weight = near.sum(axis=1)
-        borrowed = (weight > 0) * types / np.maximum(types + total, 1)  # Witten and Bell's weight
-        lent = _scaled(near, borrowed * total / np.maximum(weight, THRESHOLD))
-        joint = (
-            _scaled(by_tag, 1 - borrowed) + lent @ _scaled(by_tag, 1 / np.maximum(total, 1))
-        ).T.tocsr()
+    by_tag = counts.T.tocsr()
+    total, types, near = by_tag.sum(axis=1), np.diff(by_tag.indptr), similarities(by_tag)
+    weight = near.sum(axis=1)
+    borrowed = (weight > 0) * types / (types + total)  # Witten and Bell's weight
+    lent = _scaled(near, borrowed * total / np.maximum(weight, THRESHOLD))
+    joint = (_scaled(by_tag, 1 - borrowed) + lent @ _scaled(by_tag, 1 / total)).T.tocsr()
 
     # A word may also take any tag of the parts of speech that it has had.
     by_pos = table(pos[tags], tags, (pos.max() + 1, size))
-    by_pos = _keep_best(_scaled(by_pos, 1 / np.maximum(by_pos.sum(axis=1), 1)), _CHOICES)
+    by_pos = _keep_best(_scaled(by_pos, 1 / by_pos.sum(axis=1)), _CHOICES)
     word_pos = table(tokens, pos[tags], (len(numbers), pos.max() + 1))
     word_pos.data = word_pos.data**_POS_GROWTH
     joint = joint + word_pos @ by_pos

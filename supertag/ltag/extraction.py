@@ -13,7 +13,7 @@ from typing import NamedTuple
 from supertag.ltag.frames import AGENT, ANCHOR, ANY, FOOT, PASSIVE, SUBSTITUTION, tree_frame
 from supertag.treebank.english import LABELS, PASSIVE_AGENT, VERBS
 from supertag.treebank.heads import Roles, analyse, is_numbered, role_of
-from supertag.treebank.tree import EMPTY, Kind, Tree, parse_tree
+from supertag.treebank.tree import EMPTY, Kind, Tree
 
 Address = tuple[int, ...]
 
@@ -39,7 +39,6 @@ class Analysis(NamedTuple):
 class Extraction(NamedTuple):
     trees: list[Elementary]  # one for each word
     tree: Tree  # the analysed source tree
-    phrases: list[Tree]  # the widest phrase of it that each word's tree covers
 
     def analysis(self) -> Analysis:
         frames = [tree.frame for tree in self.trees]
@@ -57,7 +56,7 @@ def extract(tree: Tree, roles: Roles | None = None, *, semantic: bool = False) -
     tree = analyse(tree, roles)
     cutter = _Cutter(tree, roles or {}, semantic)
     cutter.cut(tree, Elementary(""))
-    return Extraction(cutter.trees, tree, cutter.phrases)
+    return Extraction(cutter.trees, tree)
 
 
 def _stays(child: Tree) -> bool:
@@ -79,7 +78,6 @@ class _Cutter:
     def __init__(self, tree: Tree, roles: Roles, semantic: bool) -> None:
         self.roles = roles if semantic else {}
         self.trees = [Elementary("")] * tree.end
-        self.phrases = [tree] * tree.end
 
     def cut(self, top: Tree, place: Elementary, host: Tree | None = None, label: str = "") -> None:
         """Cut out the tree of `top`'s head word. It modifies `host`, if there is one."""
@@ -100,7 +98,6 @@ class _Cutter:
                 parts.append(self._substitution(conjunct, anchor, (2,)))
             frame = f"({root} {' '.join(parts)})"
         self.trees[anchor.start] = place._replace(frame=frame)
-        self.phrases[anchor.start] = top
 
     def _role(self, node: Tree, anchor: Tree) -> str:
         role = role_of(node, anchor.start, self.roles)
@@ -142,7 +139,7 @@ class _Cutter:
 
     def _substitution(self, node: Tree, anchor: Tree, site: Address) -> str:
         by = node.label == "PP" and (node.anchor.word or "").lower() == PASSIVE_AGENT
-        label = f"PP-{AGENT}" if by and anchor.passive else node.label
+        label = AGENT if by and anchor.passive else node.label
         self.cut(node, Elementary("", anchor.start, site), label=label)
         return f"({label} {SUBSTITUTION}{self._role(node, anchor)})"
 
@@ -156,7 +153,7 @@ def recombine(words: Sequence[str], trees: Sequence[Elementary]) -> Tree:
     def build(word: int, node: Tree, site: Address) -> Tree:
         guests = attached[word, site]
         if node.word is not None and node.word.startswith(SUBSTITUTION):
-            return build(guests[0], parse_tree(trees[guests[0]].frame), ())
+            return build(guests[0], tree_frame(trees[guests[0]].frame).tree, ())
         if node.word is not None:
             leaf = Tree(node.label, word=words[word] if node.word[0] == ANCHOR else node.word)
             leaf.start = word
@@ -178,6 +175,6 @@ def recombine(words: Sequence[str], trees: Sequence[Elementary]) -> Tree:
         return built[0]
 
     (root,) = attached[-1, ()]
-    tree = build(root, parse_tree(trees[root].frame), ())
-    tree.renumber()
-    return tree
+    whole = build(root, tree_frame(trees[root].frame).tree, ())
+    whole.renumber()
+    return whole

@@ -14,7 +14,7 @@ from supertag.treebank.tree import EMPTY, Tree, parse_tree
 ANCHOR, SUBSTITUTION, FOOT = "◇", "↓", "*"
 ANY = "ANY"  # the root and foot of a mark that adjoins anywhere
 PASSIVE = "passive"  # follows the anchor's sign, as not every treebank has the trace
-AGENT = "LGS"  # the function tag of a passive's by-phrase
+AGENT = "PP-LGS"  # the label of a passive's by-phrase
 
 _MOVABLE = ("NP", "S", "SBAR", "SBARQ", "SQ", "SINV", "PP", "ADJP")
 
@@ -22,7 +22,7 @@ _MOVABLE = ("NP", "S", "SBAR", "SBARQ", "SQ", "SINV", "PP", "ADJP")
 class Node(NamedTuple):
     """A place for an argument: a substitution node, a trace, or the foot of a relative clause."""
 
-    sign: str  # SUBSTITUTION, FOOT, or the trace, such as "*T*"
+    sign: str  # SUBSTITUTION or FOOT; "" for a trace
     label: str
     parent: str  # the label of the spine node that it hangs from
     before: bool  # does it precede the anchor?
@@ -31,7 +31,7 @@ class Node(NamedTuple):
     filler: str = ""  # the root label of the trees that substitute here
     role: str = ""  # in SEM-TAG
     is_agent: bool = False
-    is_trace: bool = False
+    trace: str = ""  # "*" or "*T*"
 
 
 class Features(NamedTuple):
@@ -99,9 +99,10 @@ class TreeFrame:
                     place._replace(
                         sign=SUBSTITUTION,
                         site=(*site, number, *steps),
-                        filler=down[-1].label,
+                        label="PP" if child.label == AGENT else child.label,
+                        filler="PP" if child.label == AGENT else down[-1].label,
                         role=(down[-1].word or "")[1:],
-                        is_agent=AGENT in child.tags,
+                        is_agent=child.label == AGENT,
                     )
                 )
             elif child is self.foot:
@@ -110,7 +111,7 @@ class TreeFrame:
             elif child.label in _MOVABLE:
                 *_, trace = child.nodes()
                 if trace.word in ("*", "*T*"):
-                    nodes.append(place._replace(sign=trace.word, is_trace=True))
+                    nodes.append(place._replace(trace=trace.word))
         return nodes
 
     @cached_property
@@ -132,7 +133,7 @@ class TreeFrame:
     def fronted(self) -> list[Node]:
         """Wh-phrases, topics, and the noun phrase that a relative clause modifies."""
         early = [node for node in self.nodes if node.before or node.sign == FOOT]
-        return [node for node in early if node is not self.subject and not node.is_trace]
+        return [node for node in early if node is not self.subject and not node.trace]
 
     @cached_property
     def features(self) -> Features:
@@ -140,7 +141,7 @@ class TreeFrame:
         wh = any(label.startswith("WH") for label in moved)
         inversion = any(label in ("SQ", "SINV") for label in self.projections)
         verbal = self.pos in VERBS and "VP" in self.projections
-        nouns = [node for node in self.objects if node.label == "NP" and not node.is_trace]
+        nouns = [node for node in self.objects if node.label == "NP" and not node.trace]
         return Features(
             pos=self.pos,
             subcategorisation=" ".join(slot.label for slot in self.slots),
@@ -149,7 +150,7 @@ class TreeFrame:
             direction="" if self.foot is None else "left" if self.foot_before else "right",
             coordination=self.foot is not None and len(self.tree.children) == 3,
             declarative="S" in self.projections and not wh and self.pos in VERB_FEATURES,
-            empty_subject=verbal and (self.subject is None or self.subject.is_trace),
+            empty_subject=verbal and (self.subject is None or bool(self.subject.trace)),
             complementiser=self.projections[-2:-1] == ["SBAR"],
             passive=self.passive,
             by_passive=any(slot.is_agent for slot in self.slots),

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from supertag.ltag.frames import ANCHOR, Features, tree_frame
 from supertag.ltag.deep import syntax
+from supertag.ltag.frames import ANCHOR, Features, tree_frame
 from supertag.treebank.tree import EMPTY, Tree
 
 _ANCHORS_SHOWN = 10

@@ -28,7 +28,7 @@ class _Tables(NamedTuple):
     projects: np.ndarray  # [frame, label]: can others adjoin there?
     slots: np.ndarray  # [frame, slot]: labels from left to right
     left: np.ndarray  # how many of the slots precede the anchor
-    count: np.ndarray  # how many slots there are
+    arity: np.ndarray  # how many slots there are
 
 
 @jit
@@ -71,7 +71,7 @@ def _fill(
     """Fill the slots on one side of a word, from the anchor outwards."""
     tag, last = tags[word], word
     slot = t.left[tag] if step > 0 else t.left[tag] - 1
-    while 0 <= slot < t.count[tag]:
+    while 0 <= slot < t.arity[tag]:
         other = _advance(reach, word, last, step)
         while other >= 0:
             free = heads[other] < 0 and t.root[tags[other]] == t.slots[tag, slot]
@@ -129,7 +129,8 @@ class DependencyAnalyzer:
     def __init__(self, frames: Sequence[str]) -> None:
         self._numbers = {frame: number for number, frame in enumerate(frames)}
         parsed = [tree_frame(frame) for frame in frames]
-        names = {node.label for frame in parsed for node in frame.tree.nodes()} | {ANY}
+        names = {node.label for frame in parsed for node in frame.tree.nodes()}
+        names |= {ANY, *(slot.filler for frame in parsed for slot in frame.slots)}
         labels = {name: number for number, name in enumerate(sorted(names))}
         projects = np.zeros((len(frames), len(labels)), np.bool_)
         slots = np.zeros((len(frames), max((len(f.slots) for f in parsed), default=0)), np.int32)
@@ -149,7 +150,7 @@ class DependencyAnalyzer:
             projects=projects,
             slots=slots,
             left=column([sum(slot.before for slot in frame.slots) for frame in parsed]),
-            count=column([len(frame.slots) for frame in parsed]),
+            arity=column([len(frame.slots) for frame in parsed]),
         )
 
     def analyse(self, sentences: Sequence[Sequence[str]]) -> list[Analysis]:

@@ -112,11 +112,6 @@ def _trigram(t: Transitions, context: int, tag: int, bigram_probability: float) 
     return share + t.bigram_rest[context] * bigram_probability
 
 
-def probability(t: Transitions, first: int, second: int, tag: int) -> float:
-    """P(tag | first, second)."""
-    return _trigram(t, _bigram(t, first, second)[0], tag, _bigram(t, second, tag)[1])
-
-
 @jit
 def viterbi(t: Transitions, lattice: Lattice, beam: float) -> np.ndarray:
     """Return each word's tag on the best path. States under `beam` times the best are dropped."""
@@ -157,7 +152,7 @@ def viterbi(t: Transitions, lattice: Lattice, beam: float) -> np.ndarray:
                             scores[now, b, c], back[step, b, c] = score, a
                     best = max(best, scores[now, b, c])
             older, old = old, new
-        b, c = scores[(length + 1) % 2, :older, 0].argmax(), 0
+        b, c = int(scores[(length + 1) % 2, :older, 0].argmax()), 0
         for step in range(length, 0, -1):
             chosen[start + step - 1] = tags[first_choice[start + step - 1] + b]
             b, c = back[step, b, c], b

@@ -78,16 +78,10 @@ class TrigramTagger:
         sentences: Words,
         frames: Words,
         *,
-        similarity: bool = True,
-        neighbours: bool = True,
         seed: int = 0,
         progress: Progress = silent,
     ) -> "TrigramTagger":
-        """Learn from each word's frame.
-
-        `similarity` is the smoothing by Jaccard's coefficient. With `neighbours`, emissions also
-        depend on the words around; without, this is the paper's model.
-        """
+        """Learn from each word's frame."""
         if [len(words) for words in sentences] != [len(row) for row in frames]:
             raise InputError("each word needs one tree frame")
         numbers: dict[str, int] = {}
@@ -104,7 +98,7 @@ class TrigramTagger:
         )
         spelled = [emissions.spelling(word) for words in sentences for word in words]
         pos = _numbered(frame.pos for frame in parsed)
-        entries, table = emissions.estimate(spelled, tags, pos, similarity=similarity)
+        entries, table = emissions.estimate(spelled, tags, pos)
 
         counts, by_pos = np.zeros((len(pos), emissions.CASES)), np.ones((len(pos), emissions.CASES))
         np.add.at(counts, (tags, _cases(sentences)), 1)
@@ -119,11 +113,10 @@ class TrigramTagger:
             np.unique(pos, return_index=True)[1][best_pos].astype(np.int32),
         )
         tagger = cls(list(numbers), entries, emit, move)
-        if neighbours:
-            lattice, views = tagger._lattice(sentences)
-            parts = _numbered(part for t, p in enumerate(described) for part in enumerate((*p, t)))
-            parts = parts.reshape(len(parsed), -1)
-            tagger._near = context.train(views, parts, lattice, tags, seed, progress)
+        lattice, views = tagger._lattice(sentences)
+        parts = _numbered(part for t, p in enumerate(described) for part in enumerate((*p, t)))
+        parts = parts.reshape(len(parsed), -1)
+        tagger._near = context.train(views, parts, lattice, tags, seed, progress)
         return tagger
 
     def _entry(self, spelled: str) -> int:
@@ -134,7 +127,8 @@ class TrigramTagger:
 
     def _lattice(self, sentences: Words) -> tuple[Lattice, np.ndarray]:
         """The candidates with P(tag | word) P(case | tag), and what the context model sees."""
-        emit, types = self._emit, {}
+        emit = self._emit
+        types: dict[str, int] = {}
         tokens = [types.setdefault(word, len(types)) for words in sentences for word in words]
         spelled = [emissions.spelling(word) for word in types]
         known = np.array([(self._entry(w), context.code(w), context.code(w[-3:])) for w in spelled])
@@ -172,8 +166,10 @@ class TrigramTagger:
         tagged = []
         for start in range(0, len(sentences), _BATCH):
             batch = sentences[start : start + _BATCH]
-            tags = transitions.viterbi(self._move, self.lattice(batch), _BEAM) if any(batch) else []
-            frames = (self.frames[tag] for tag in np.asarray(tags).tolist())
+            tags = []
+            if any(batch):
+                tags = transitions.viterbi(self._move, self.lattice(batch), _BEAM).tolist()
+            frames = (self.frames[tag] for tag in tags)
             tagged += [[next(frames) for _ in words] for words in batch]
         return tagged
 

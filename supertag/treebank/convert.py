@@ -127,7 +127,7 @@ class _Converter:
         if node.label == "SBAR" and head.label.startswith("WH"):
             return _NP if "NOM" in node.tags else Category.atom("S", "qem")
         if node.label == "SBAR" and not head.children:
-            feature = COMPLEMENTISERS.get((head.word or "").lower())
+            feature = COMPLEMENTISERS.get((head.word or "").lower(), "")
             return Category.atom("S", feature) if feature else _PP
         if node.label in ("SQ", "SINV") and head.label in VERBS:
             fronted = head.start > node.start and node.label == "SINV"

@@ -46,7 +46,7 @@ def read_pointers(path: StrPath) -> dict[str, list[Instance]]:
             raise InputError(f"expected PropBank I's columns: {columns}", path, number)
         name, sentence, terminal, _, sense, _, labels = fields
         by_file[name].append(Instance(int(sentence), int(terminal), sense, labels, path, number))
-    documents = defaultdict(list)
+    documents: dict[str, list[Instance]] = defaultdict(list)
     for name, instances in by_file.items():
         documents[document_name(name)] += instances
     return dict(documents)

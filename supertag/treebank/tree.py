@@ -44,8 +44,8 @@ class Tree:
         self.label, self.children, self.word = label, list(children), word
         self.tags: frozenset[str] = frozenset()
         self.index: int | None = None
-        self.start = self.children[0].start if self.children else 0
-        self.end = self.children[-1].end if self.children else 0
+        self.start: int = self.children[0].start if self.children else 0
+        self.end: int = self.children[-1].end if self.children else 0
         self.kind, self.passive = Kind.HEAD, False
 
     @property
