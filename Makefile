@@ -54,6 +54,7 @@ data: $(VENV)/.installed
 # A peer that does not install is left out of the tables.
 bench: $(VENV)/.extra-spacy
 	-$(PIP) --no-deps 'depccg>=3'
+	-$(PIP) hmmlearn
 	$(ROLECALL) bench
 
 $(EXPERIMENTS): $(VENV)/.extra-experiments

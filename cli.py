@@ -13,6 +13,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
@@ -36,7 +37,7 @@ EXPERIMENTS = {
     "ablations": ("results", "run_ablations"),
     "model": ("results", "build_model"),
 }
-BENCHMARKS = ("label", "parser", "supertag", "ltag")
+BENCHMARKS = ("label", "parser", "supertag", "ltag", "commands")
 
 
 class Reporter:
@@ -113,10 +114,13 @@ def compile_notice(report: Reporter) -> Iterator[None]:
     class Notice(event.Listener):
         said = False
 
-        def on_start(self, _: object) -> None:
+        def on_start(self, start: Any) -> None:
             if not self.said:
                 self.said = True
-                report.note("Compiling for this machine. Later runs reuse the code and start fast.")
+                later = "Later runs reuse the code and start fast."
+                if not start.data["dispatcher"].stats.cache_path:
+                    later = "To do so only once, set NUMBA_CACHE_DIR to a writable folder."
+                report.note(f"Compiling for this machine. {later}")
 
         def on_end(self, _: object) -> None:
             pass
@@ -229,7 +233,7 @@ def label(args: Namespace, report: Reporter) -> int:
             render(
                 (watch(sentence, sentence.error) for sentence in labelled),
                 format,
-                derivations=labeller.derivations if derive else None,
+                derivations=partial(labeller.derivations, jobs=args.jobs or 1) if derive else None,
                 colour=colour and args.out in (None, "-"),
                 width=screen_width(),
             )
@@ -302,8 +306,8 @@ def parse(args: Namespace, report: Reporter) -> int:
     if source == "jsonl" and Path(args.file or "-").is_file():  # lattices, or `label`'s input?
         supertagged = '"supertags"' in next((x for _, x in read_lines(args.file) if x.strip()), "")
     if args.text is not None or args.model or not (supertagged or args.lexicon):
-        if options:
-            raise refuse(f"--{min(options)} is for a file of supertags, or a file with --lexicon")
+        if unused := options.keys() - {"jobs"}:
+            raise refuse(f"--{min(unused)} is for a file of supertags, or a file with --lexicon")
         return parse_with_model(args, report)
     with output(args.out, report) as file:
         options.update(input_format=source, width=screen_width(), progress=report)
@@ -318,10 +322,11 @@ def parse_with_model(args: Namespace, report: Reporter) -> int:
 
     labeller, sentences = labeller_and_input(args)
     watch = Watch("Parsing sentences", report)
+    derive = partial(labeller.derivations, jobs=args.jobs or 1)
     reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
     parses = (
         watch(parse, reason if parse is None and (sentence.words or sentence.text) else None)
-        for sentence, parse in with_derivations(sentences, labeller.derivations)
+        for sentence, parse in with_derivations(sentences, derive)
     )
     with output(args.out, report) as file:
         ccg.write_parses(parses, file, args.format, width=screen_width())

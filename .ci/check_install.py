@@ -19,7 +19,7 @@ def rolecall(*arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
-assert Path(srl.__file__).is_relative_to(sys.prefix), f"{srl.__file__} is not an installed copy"
+assert "site-packages" in srl.__file__, f"{srl.__file__} is not an installed copy"
 
 lines = rolecall("label", "--text", TEXT, "--format", "jsonl").splitlines()
 frames = [frame for line in lines for frame in json.loads(line)["frames"]]

@@ -2,16 +2,15 @@
 
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ccg.progress import Progress, silent
+from evaluation.bench import Cost, time_command
 from evaluation.datasets import MissingCorpus, load
 from evaluation.report import Report
 from srl import Labeller, render
@@ -23,33 +22,6 @@ TWENTY_WORDS = (
 )
 REPEATS = 3
 COPIES = 10
-
-# A child's peak memory starts from its parent's, so a small process stands between.
-_METER = """
-import os, subprocess, sys, time
-start = time.perf_counter()
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
-_, status, used = os.wait4(child.pid, 0)
-megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-print(time.perf_counter() - start, used.ru_utime + used.ru_stime, megabytes)
-sys.exit(os.waitstatus_to_exitcode(status))
-"""
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float | None = None
-
-
-def time_command(*arguments: object, **environment: str) -> Cost:
-    """Run `rolecall` in a new process, start-up included."""
-    command = [sys.executable, "-c", _METER, sys.executable, "-m", "cli", *map(str, arguments)]
-    root = Path(__file__).parents[1]
-    done = subprocess.run(command, cwd=root, env=os.environ | environment, capture_output=True)
-    if done.returncode:
-        raise RuntimeError(f"rolecall {arguments} failed: {done.stderr.decode()}")
-    return Cost(*map(float, done.stdout.split()))
 
 
 def _time_call(call: Callable[[], Any]) -> Cost:
@@ -117,7 +89,7 @@ def run(progress: Progress = silent) -> Report:
             cost = time_command("label", file, "--format", "jsonl", "--jobs", jobs)
             add("Command, with start-up", copies, cost, jobs)
         one_sentence = partial(time_command, "label", "--text", TWENTY_WORDS)
-        first = one_sentence(NUMBA_CACHE_DIR=scratch)
+        first = one_sentence(empty_cache=scratch)
     report.table(
         "EWT dev's raw text to JSON Lines",
         ["Through", "Cores", "Words", "Words/s of CPU time", "Words/s", "Peak MB"],

@@ -1,7 +1,7 @@
 """The labeller: a model of any method, with the tokeniser that matches its training corpus."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -163,9 +163,12 @@ class Labeller:
         """
         return read_input(path, format, self.tokenizer)
 
-    def derivations(self, sentences: Sequence[Sentence]) -> "list[Parse | None]":
+    def derivations(self, sentences: Iterable[Sentence], *, jobs: int = 1) -> "list[Parse | None]":
         """Each sentence's best CCG parse; None if it is refused or the method has none."""
-        sentences = [self._tokenised(sentence) for sentence in sentences]
+        stream = batches(map(self._tokenised, sentences), BATCH_WORDS // abs(jobs))
+        return list(chain.from_iterable(map_batches(Labeller._derive_batch, self, stream, jobs)))
+
+    def _derive_batch(self, sentences: list[Sentence]) -> "list[Parse | None]":
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
         with one_blas_thread():
             inputs = [self._as_in_training(sentences[i]) for i in wanted]

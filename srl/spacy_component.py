@@ -62,10 +62,6 @@ class RoleComponent:
         from srl.labeller import Labeller
 
         self.labeller = Labeller.load(model)
-        self._register()
-
-    @staticmethod
-    def _register() -> None:
         Doc.set_extension("frames", getter=_frames, force=True)
         Doc.set_extension("frame_errors", getter=_errors, force=True)
         Span.set_extension("frames", getter=_frames, force=True)

@@ -18,6 +18,7 @@ _BATCHES_PER_JOB = 6
 Batch = list[Sentence]
 Derive = Callable[[Sequence[Sentence]], Sequence[Any]]  # `Labeller.derivations`
 Shared = TypeVar("Shared")
+Result = TypeVar("Result")
 
 
 def batches(sentences: Iterable[Sentence], size: int = BATCH_WORDS) -> Iterator[Batch]:
@@ -45,8 +46,8 @@ def with_derivations(
 
 
 def map_batches(
-    work: Callable[[Shared, Batch], Batch], shared: Shared, stream: Iterator[Batch], jobs: int
-) -> Iterator[Batch]:
+    work: Callable[[Shared, Batch], Result], shared: Shared, stream: Iterator[Batch], jobs: int
+) -> Iterator[Result]:
     """Call `work(shared, batch)` on joblib's active backend, threads by default.
 
     joblib would read ahead without limit when its results are taken slowly, so it gets one round
@@ -61,7 +62,7 @@ def map_batches(
     with Parallel(
         jobs, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="all"
     ) as parallel:
-        finished: list[Batch] = []
+        finished: list[Result] = []
         waiting = list(islice(stream, size))
         while waiting:
             running = parallel([delayed(work)(shared, batch) for batch in waiting])

@@ -188,4 +188,5 @@ def test_compiling_is_announced_once(capsys):
         pytest.skip("nothing is compiled")
     with cli.compile_notice(cli.Reporter()):
         assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
-    assert capsys.readouterr().err.count("Compiling") == 1
+    [notice] = capsys.readouterr().err.splitlines()
+    assert "Compiling" in notice and "NUMBA_CACHE_DIR" in notice  # these two have no cache

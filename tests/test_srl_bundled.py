@@ -40,6 +40,8 @@ def test_derivations_show_the_users_own_words(labeller):
     *parses, empty, refused = labeller.derivations(sentences)
     assert [parse.words for parse in parses] == [sentence.words for sentence in sentences[:-2]]
     assert parses[0].spanning and empty is None and refused is None
+    threaded = labeller.derivations(sentences[:2] * 200, jobs=2)
+    assert [parse.fragments for parse in threaded] == [p.fragments for p in parses[:2]] * 200
 
 
 def test_a_saved_model_opens_whole(labeller, tmp_path):
