@@ -33,7 +33,7 @@ from srl.sentence import Sentence
 from srl.tokenizer import Tokenizer
 from supertag.lexicon import SeedLexicon, default_lexicon
 
-_BATCH = 1000  # words labelled at once; more would leave the processor's cache
+_BATCH = 2048  # words labelled at once; more would leave the processor's cache
 _LEXICON_SAMPLE = 60_000  # words parsed to summarise the learned lexicon
 _LEXICON_WORDS = 1000
 

@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     features: tuple[int, int, int, int]  # rows of the sense table
 
 
+@lru_cache(1 << 14)
 def _split(sense: str) -> tuple[str, str]:
     match = _SENSE.fullmatch(sense)
     return (match[1], match[2]) if match else (sense, "")
@@ -55,6 +56,7 @@ class Senses:
         names = [*seen, *sorted({"." + _split(sense)[1] for sense in seen})]
         self._rows = {name: row for row, name in enumerate(names, 2)}
         self.size = len(names) + 2
+        self._describe = lru_cache(1 << 13)(self._summarise)
         self._candidates = lru_cache(1 << 15)(self._look_up)
 
     @classmethod
@@ -114,14 +116,17 @@ class Senses:
         """What the frame files say of a lower-case word. It holds for unseen words as well."""
         if not self.aliases:
             return []
-        found = [
-            self.aliases[g] for g in [word, *self.lemmatizer.guesses(word)] if g in self.aliases
+        lemmas = [
+            guess for guess in [word, *self.lemmatizer.guesses(word)] if guess in self.aliases
         ]
-        found = found or [self.aliases.get(self.lemmatizer.known.get(word, ""), {})]
+        return self._describe(tuple(lemmas or [self.lemmatizer.known.get(word, "")]))
+
+    def _summarise(self, lemmas: tuple[str, ...]) -> list[str]:
+        found = [self.aliases.get(lemma, {}) for lemma in lemmas]
         plain = {s: pos for senses in found for s, pos in senses.items() if "_" not in s}
-        kinds = "".join(sorted({kind for pos in plain.values() for kind in pos}))
+        kinds = "".join(sorted(set("".join(plain.values()))))
         first = self.roles[min(plain)] if plain else {}
-        return [f"kinds {kinds}", "roles " + "".join(n for n, text in first.items() if text)]
+        return [f"kinds {kinds}", "roles " + "".join([n for n, text in first.items() if text])]
 
     def candidates(self, sentence: Sentence, predicate: int) -> Sequence[Candidate]:
         word = sentence.words[predicate].lower()
@@ -134,24 +139,16 @@ class Senses:
     def _look_up(self, word: str, lemma: str | None) -> tuple[Candidate, ...]:
         lemma = lemma or self.lemma(word)
         own = self.by_word.get(word, [])
-        listed = [
-            self.aliases.get(key, ()) for key in (lemma, word, *self.lemmatizer.guesses(word))
-        ]
-        sources = [
-            own[:1],
-            own,
-            self.by_lemma.get(lemma, ()),
-            sorted(next(filter(None, listed), ())),
-        ]
+        keys = (lemma, word) if lemma in self.aliases else (word, *self.lemmatizer.guesses(word))
+        listed = next((self.aliases[key] for key in keys if key in self.aliases), ())
         found: dict[str, Candidate] = {}
-        for rank, senses in enumerate(sources):
-            for sense in senses:
-                name, number = _split(sense)
-                stem, _, rest = name.lower().partition("_")
-                particle = rest.split("_")[-1] if rest and stem == lemma else None
-                rows = (self._rows.get(sense, -1), self._rows.get("." + number, -1))
-                flags = (_COMMONEST if rank == 0 else -1, _PHRASAL if particle else -1)
-                found.setdefault(sense, Candidate(sense, particle, rows + flags))
+        for sense in dict.fromkeys([*own, *self.by_lemma.get(lemma, ()), *sorted(listed)]):
+            name, number = _split(sense)
+            stem, _, rest = name.lower().partition("_")
+            particle = rest.split("_")[-1] if rest and stem == lemma else None
+            rows = (self._rows.get(sense, -1), self._rows.get("." + number, -1))
+            flags = (_COMMONEST if own and not found else -1, _PHRASAL if particle else -1)
+            found[sense] = Candidate(sense, particle, rows + flags)
         if self.number is not None and all(c.particle for c in found.values()):
             sense = f"{lemma}.{self.number}" if self.number else lemma
             found[sense] = Candidate(sense, None, (-1, -1, -1, -1))

@@ -14,6 +14,7 @@ from ccg.jit import jit_inline, jit_vector
 
 F = np.float32
 _NEGLIGIBLE = 1e-5  # spans less likely than this get no gradient
+_HOPELESS = -12.0  # no span is likelier than e to its score, since no argument at all scores 0
 _CANDIDATE = 0.02  # labelled spans less likely than this are not offered to the decoder
 
 
@@ -42,7 +43,8 @@ class _Chart(NamedTuple):
     log_z: float
 
 
-def _chart(scores: SpanScores, windows: Windows) -> _Chart:
+def _chart(scores: SpanScores, windows: Windows, floor: float) -> _Chart:
+    """Spans whose best role cannot score above `floor` are left out."""
     pairs = np.arange(len(scores.inside))
     lengths = np.diff(windows.starts)
     predicate = np.repeat(windows.predicate, lengths)
@@ -53,20 +55,20 @@ def _chart(scores: SpanScores, windows: Windows) -> _Chart:
     np.exp(begin, out=begin)
     np.exp(end, out=end)
     marginal, roles = np.empty(offsets[-1]), np.empty(offsets[-1], F)
-    log_z = _marginals(scores, windows, begin, end, peaks, offsets, marginal, roles)
+    log_z = _marginals(scores, windows, begin, end, peaks, offsets, floor, marginal, roles)
     return _Chart(begin, end, offsets, marginal, roles, log_z)
 
 
 def span_loss(scores: SpanScores, windows: Windows, gold: np.ndarray) -> tuple[float, SpanScores]:
     """Minus the log-likelihood of `gold` rows (first pair, last pair, role), and its gradient."""
-    chart = _chart(scores, windows)
+    chart = _chart(scores, windows, -np.inf)
     grad = SpanScores(*(np.zeros_like(part) for part in scores))
     return chart.log_z - _gradient(scores, windows, chart, gold, grad), grad
 
 
 def likely_spans(scores: SpanScores, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
     """Rows (first pair, last pair, role), in order of first pair, and their probabilities."""
-    chart = _chart(scores, windows)
+    chart = _chart(scores, windows, _HOPELESS)
     # The spans that begin at one word exclude each other, which bounds how many are likely.
     room = int(chart.marginal.sum() / _CANDIDATE) + 1
     found, probability = np.empty((room, 3), np.int64), np.empty(room)
@@ -114,6 +116,7 @@ def _marginals(
     end: np.ndarray,
     peaks: np.ndarray,
     offsets: np.ndarray,
+    floor: float,
     marginal: np.ndarray,
     roles: np.ndarray,
 ) -> float:
@@ -126,12 +129,16 @@ def _marginals(
         for i in range(high - 1, low - 1, -1):
             total, inside = backward[i + 1], 0.0
             for k in range(offsets[i + 1] - offsets[i]):
+                inside += scores.inside[i + k]
+                shared = scores.bracket[windows.diagonal[i] + k] + scores.width[k]
+                if inside + shared + peaks[0, i] + peaks[1, i + k] < floor:
+                    marginal[offsets[i] + k] = -np.inf
+                    continue
                 any_role = F(0)
                 for r in range(begin.shape[1]):
                     any_role += begin[i, r] * end[i + k, r]
-                inside += scores.inside[i + k]
                 score = inside + np.log(any_role) + peaks[0, i] + peaks[1, i + k]
-                score += scores.bracket[windows.diagonal[i] + k] + scores.width[k]
+                score += shared
                 roles[offsets[i] + k], marginal[offsets[i] + k] = any_role, score
                 total = _log_add(total, score + backward[i + k + 1])
             backward[i] = total

@@ -42,9 +42,21 @@ class Words(NamedTuple):
         return self.keys[:, 4] > 0
 
 
-def _shape(word: str) -> str:
-    kinds = (unicodedata.category(c) if c.isalnum() else c for c in word[:20])
-    return "".join([kind for kind, _ in groupby(kinds)][:4])
+class _Kinds(dict[int, str]):
+    """A table for `str.translate`: letters and digits become their Unicode category."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        kind = unicodedata.category(character) if character.isalnum() else character
+        return self.setdefault(code, kind + "\0")
+
+
+_KINDS = _Kinds()
+
+
+@lru_cache(1 << 12)
+def _runs(kinds: str) -> str:
+    return "".join([kind for kind, _ in groupby(kinds.split("\0"))][:4])
 
 
 def _attributes(pos: str | None, feats: str | None) -> dict[str, str]:
@@ -62,13 +74,15 @@ def _morphology(sentence: Sentence, from_xpos: bool) -> Sequence[str | None]:
 
 def _word_features(word: str, lemma: str | None, senses: Senses) -> list[str | None]:
     lower = _DIGIT.sub("0", word.lower())
+    size = len(lower)
     return [
         "word " + lower,
         lemma and "lemma " + _DIGIT.sub("0", lemma),
-        *(lemma and f"ending {lemma[-n:]}" for n in (3, 5)),  # derivation shows valency
-        "shape " + _shape(word),
-        *(f"suffix {lower[-n:]}" if len(lower) > n else None for n in (1, 2, 3, 4)),
-        *(f"prefix {lower[:n]}" if len(lower) >= n else None for n in (2, 3, 4, 6)),
+        lemma and "ending " + lemma[-3:],  # derivation shows valency
+        lemma and "ending " + lemma[-5:],
+        "shape " + _runs(word[:20].translate(_KINDS)),
+        *["suffix " + lower[-n:] if size > n else None for n in (1, 2, 3, 4)],
+        *["prefix " + lower[:n] if size >= n else None for n in (2, 3, 4, 6)],
         f"length {min(len(word), 12)}",
         *senses.word_features(lower),
     ]
@@ -191,7 +205,7 @@ class Vocabulary:
             *[-1] * (FEATURES - len(ids)),
             self._vectors.get(lower, len(self._vectors)),
             self._seeds.get(word.casefold(), -1),
-            *(zlib.crc32(key.encode(errors="replace")) >> 1 for key in keys),
+            *[zlib.crc32(key.encode("utf-8", "replace")) >> 1 for key in keys],
             not any(map(str.isalnum, word)),
         )
 
