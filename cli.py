@@ -4,6 +4,8 @@ Each command imports what it needs when it runs, which keeps `--help` and small 
 """
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import shutil
@@ -611,14 +613,24 @@ def run_command(args: Namespace, report: Reporter) -> int:
         return code
 
 
+def tune_process(args: Namespace) -> None:
+    """Settings that are the whole process's, so the command makes them and the library does not."""
+    if args.run in (label, parse, bench):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
+    if args.run is not bench:  # which times the API as a user's own program would get it
+        # Python's collector walks all of numba's objects, many times while they load and at exit.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
     args = parser.parse_args(argv)
     if "run" not in args:
         parser.print_help()
         return 0
-    if argv is None and args.run in (label, parse, bench):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
+    if argv is None:
+        tune_process(args)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     report = Reporter()

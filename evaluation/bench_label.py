@@ -81,7 +81,8 @@ def run(progress: Progress = silent) -> Report:
     peer = _time_spacy(paragraphs)
     if peer:
         add("spaCy's en_core_web_sm, parser alone", 1, peer)
-    add("API", COPIES, _time_api(text * COPIES, 2), cores=2)
+    for jobs in (1, 2):
+        add("API", COPIES, _time_api(text * COPIES, jobs), jobs)
     with tempfile.TemporaryDirectory() as scratch:
         for copies, jobs in [(1, 1), (COPIES, 1), (COPIES, 2)]:
             file = Path(scratch, "dev.txt")
@@ -95,7 +96,7 @@ def run(progress: Progress = silent) -> Report:
         ["Through", "Cores", "Words", "Words/s of CPU time", "Words/s", "Peak MB"],
         rows,
         f"The text is {origin}; the longer input repeats it {COPIES} times. The API and spaCy on "
-        f"one core are the best of {REPEATS} runs.",
+        f"the shorter one are the best of {REPEATS} runs.",
     )
     if not peer:
         report.text("spaCy was not timed; `python -m spacy download en_core_web_sm` installs it.")
