@@ -9,6 +9,7 @@ from evaluation import boxwell
 from evaluation.boxwell import corpora, published, seeded, supertags
 from srl.sentence import Argument, Frame, Sentence
 from supertag import TaggedSentence
+from tests.test_srl_propbank import AUTO, POINTERS, TREES
 
 NOUNS = ["cats", "rats", "dogs", "fish"]
 
@@ -60,3 +61,22 @@ def test_a_stored_chart_is_not_reused_for_other_data(tmp_path):
         found = supertags.induction("toy", gold, 0, "uniform", tmp_path, boxwell.silent)
         assert found.final == [[tag]]
         assert list(tmp_path.iterdir()) == [found.chart]
+
+
+def test_a_licence_holder_gets_the_papers_split(tmp_path, monkeypatch):
+    sections = ["00", "02", "21", "22", "23"]
+    for section in sections:
+        for name, text in (("ptb/{0}/wsj_{0}01.mrg", TREES), ("ccg/{0}/wsj_{0}01.auto", AUTO)):
+            path = tmp_path / name.format(section)
+            path.parent.mkdir(parents=True)
+            path.write_text(text.replace("0201", f"{section}01"))
+    pointers = (POINTERS.replace("0201", f"{section}01") for section in sections)
+    (tmp_path / "prop.txt").write_text("".join(pointers))
+    for name, path in (("CCGBANK", "ccg"), ("PTB", "ptb"), ("PROPBANK", "prop.txt")):
+        monkeypatch.setenv(f"ROLECALL_{name}", str(tmp_path / path))
+    monkeypatch.setattr(corpora, "wsj_sample", lambda _: corpora.find("absent"))
+    monkeypatch.setattr(seeded, "run_seeded", lambda *_: [{}, {}])
+    monkeypatch.setenv("ROLECALL_DATA", str(tmp_path))
+    page = boxwell.run(tmp_path).read_text()
+    assert "| sections 02-21 | 2 | 2 | 2 | function tags |" in page
+    assert "Roles on section 00" in page and "Roles on section 23" in page
