@@ -39,7 +39,8 @@ def trained(method: str, folder: Path, progress: Progress = silent) -> tuple[Lab
         labeller.save(path)
         with atomic_write(timing) as file:
             json.dump({"training_seconds": round(seconds)}, file)
-    return Labeller.load(path), json.loads(timing.read_text("utf-8"))["training_seconds"]
+    record = json.loads(timing.read_text("utf-8"))
+    return Labeller.load(path), record["cpu_seconds" if method == "forest" else "training_seconds"]
 
 
 def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
