@@ -22,7 +22,6 @@ from srl.tokenizer import Tokenizer
 from supertag.lexicon import SeedLexicon
 
 _TAGGED = ("predicates", "pos", "xpos", "lemmas", "feats")
-_CURVE = (100, 300, 1000, 3000)
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,7 @@ ENGLISH = Run("ewt-spans", "ewt/{}.gold_conll.gz", ("predicates",), vectors=True
 ENGLISH_HEADS = Run("ewt-heads", "ewt/{}.conllu.gz", _TAGGED, vectors=True)
 LATVIAN = Run("latvian", "latvian/{}.conllu.gz", _TAGGED)
 FINNISH = Run("finnish", "finnish/{}.conllu.gz", _TAGGED)
+_CURVE = [replace(ENGLISH, name=f"ewt-spans-{n}", sentences=n) for n in (100, 300, 1000, 3000)]
 
 # Each row's title, the best baseline without syntax, and the project's target.
 _ROWS = (
@@ -147,36 +147,40 @@ def run_ablations(folder: StrPath = "results", progress: Progress = silent) -> P
     report.text(
         "Dev F1 without a part, and what the part adds, with 95% paired bootstrap intervals."
     )
-    for row, title, *_ in (entry for entry in _ROWS if entry[0] != ENGLISH_HEADS):
+    for title, row, parts in _ablations(Path(folder)):
         with report.section(title):
             full = Outcome(row, folder, progress).score
             rows: list[list[Any]] = [["nothing", full.f1, None]]
-            for part, changed in _ablations(row, Path(folder)).items():
-                less = Outcome(
-                    replace(changed, name=f"{row.name}-no-{part}"), folder, progress
-                ).score
+            for part, changes in parts.items():
+                changed = replace(row, name=f"{row.name}-no-{part}", **changes)
+                less = Outcome(changed, folder, progress).score
                 rows.append([part, less.f1, paired_bootstrap(full, less)])
             report.table("Ablations", ["Without", "F1", "It adds"], rows)
     with report.section("Training size"):
-        runs = [replace(ENGLISH, name=f"ewt-spans-{n}", sentences=n) for n in _CURVE]
-        scores = [interval(Outcome(r, folder, progress).score) for r in [*runs, ENGLISH]]
-        sizes = [*_CURVE, len(load(ENGLISH.corpus.format("train")))]
+        runs = [*_CURVE, ENGLISH]
+        scores = [interval(Outcome(r, folder, progress).score) for r in runs]
+        sizes = [r.sentences or len(load(r.corpus.format("train"))) for r in runs]
         report.table(_ROWS[0][1], ["Sentences", "F1"], list(zip(sizes, scores, strict=True)))
         _plot(sizes, scores, Path(folder, "learning-curve.svg"))
         report.text("![F1 against training size](learning-curve.svg)")
     return report.write(folder)
 
 
-def _ablations(row: Run, folder: Path) -> dict[str, Run]:
-    found = {"forest": replace(row, changes={"forest": False})}
-    if row == ENGLISH:
-        # The same grammar, but every word gets the categories of an unknown one.
-        seed, blank = SeedLexicon.load("english"), folder / "models" / "blank.lexicon"
-        blank.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(blank) as file:
-            file.write(f"grammar {seed.grammar}\nother {' '.join(seed.lookup(''))}\n")
-        found |= {"lexicon": replace(row, lexicon=blank), "vectors": replace(row, vectors=False)}
-    return found
+def _ablations(folder: Path) -> list[tuple[str, Run, dict[str, dict[str, Any]]]]:
+    """Each run's title, and the fields that take each of its parts away."""
+    # The same grammar, but every word gets the categories of an unknown one.
+    seed, blank = SeedLexicon.load("english"), folder / "models" / "blank.lexicon"
+    blank.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(blank) as file:
+        file.write(f"grammar {seed.grammar}\nother {' '.join(seed.lookup(''))}\n")
+    forest: dict[str, dict[str, Any]] = {"forest": {"changes": {"forest": False}}}
+    return [
+        ("EWT exact spans", ENGLISH, forest | {"vectors": {"vectors": False}}),
+        # Without a lexicon the lattices stay wide, and training takes three times as long.
+        ("The same from 3,000 sentences", _CURVE[-1], forest | {"lexicon": {"lexicon": blank}}),
+        ("Latvian exact heads", LATVIAN, forest),
+        ("Finnish exact heads", FINNISH, forest),
+    ]
 
 
 def _plot(sizes: Sequence[int], scores: Sequence[Any], path: Path) -> None:

@@ -60,12 +60,14 @@ class Settings:
             return replace(large, sparse_rows=1 << 16, threshold=0.35)
         # A small corpus gets several small networks, whose errors partly cancel.
         return cls(
-            hidden=64,
+            embedding=64,
+            hidden=48,
+            pair_hidden=32,
             layers=2,
-            members=4,
-            sparse=0.35,
-            sparse_rows=1 << 15,
-            dropout=0.35,
+            members=6,
+            sparse=0.45,
+            sparse_rows=min(16 * words, 1 << 15),
+            dropout=0.3,
             word_dropout=0.4,
             column_dropout=0.2,
             forest_dropout=0.5,
@@ -73,5 +75,5 @@ class Settings:
             passes=24,
             batch=min(max(words // 40, 100), 500),
             rate=0.008,
-            threshold=0.32,
+            threshold=0.29,
         )
