@@ -617,6 +617,8 @@ def tune_process(args: Namespace) -> None:
     """Settings that are the whole process's, so the command makes them and the library does not."""
     if args.run in (label, parse, bench):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
+    if args.run is label:  # joblib tidies up after workers that are stopped, but warns as it does
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker:UserWarning")
     if args.run is not bench:  # which times the API as a user's own program would get it
         # Python's collector walks all of numba's objects, many times while they load and at exit.
         gc.set_threshold(50_000)

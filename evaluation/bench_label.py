@@ -53,42 +53,43 @@ def _time_spacy(paragraphs: list[str]) -> Cost | None:
         return min(_time_call(lambda: list(parser.pipe(paragraphs))) for _ in range(REPEATS))
 
 
-def _dev_text() -> tuple[list[str], int, str]:
-    """EWT dev in paragraphs of ten sentences, its number of words, and where the text is from."""
+def _text(split: str) -> tuple[list[str], int, str]:
+    """An EWT split in paragraphs of ten sentences, its word count, and where the text is from."""
     try:
-        sentences, origin = load("ewt/dev.conllu.gz"), "its `# text` lines"
+        sentences, origin = load(f"ewt/{split}.conllu.gz"), "its `# text` lines"
     except MissingCorpus:
-        sentences, origin = load("ewt/dev.gold_conll.gz"), "its words, joined by spaces"
+        sentences, origin = load(f"ewt/{split}.gold_conll.gz"), "its words, joined by spaces"
     texts = [sentence.text or " ".join(sentence.words) for sentence in sentences]
     paragraphs = [" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10)]
     return paragraphs, sum(len(sentence.words) for sentence in sentences), origin
 
 
 def run(progress: Progress = silent) -> Report:
-    paragraphs, words, origin = _dev_text()
+    paragraphs, words, origin = _text("dev")
     text = "\n\n".join(paragraphs) + "\n\n"
     report = Report("bench-label", "Labelling speed")
     rows: list[list[Any]] = []
 
-    def add(what: str, copies: int, cost: Cost, cores: int = 1) -> None:
-        count = words * copies
+    def add(what: str, count: int, cost: Cost, cores: int = 1) -> None:
         per_cpu = round(count / cost.cpu) if cores == 1 else None
         memory = cost.megabytes and round(cost.megabytes)
         rows.append([what, cores, count, per_cpu, round(count / cost.wall), memory])
         progress("Timing the labeller", len(rows), None)
 
-    add("API", 1, min(_time_api(text, 1) for _ in range(REPEATS)))
+    add("API, first pass", words, min(_time_api(text, 1) for _ in range(REPEATS)))
     peer = _time_spacy(paragraphs)
     if peer:
-        add("spaCy's en_core_web_sm, parser alone", 1, peer)
+        add("spaCy's en_core_web_sm, parser alone", words, peer)
     for jobs in (1, 2):
-        add("API", COPIES, _time_api(text * COPIES, jobs), jobs)
+        add("API", words * COPIES, _time_api(text * COPIES, jobs), jobs)
+    train, train_words, _ = _text("train")
+    add("API, on EWT train: no repeats", train_words, _time_api("\n\n".join(train), 1))
     with tempfile.TemporaryDirectory() as scratch:
         for copies, jobs in [(1, 1), (COPIES, 1), (COPIES, 2)]:
             file = Path(scratch, "dev.txt")
             file.write_text(text * copies, "utf-8")
             cost = time_command("label", file, "--format", "jsonl", "--jobs", jobs)
-            add("Command, with start-up", copies, cost, jobs)
+            add("Command, with start-up", words * copies, cost, jobs)
         one_sentence = partial(time_command, "label", "--text", TWENTY_WORDS)
         first = one_sentence(empty_cache=scratch)
     report.table(

@@ -1,11 +1,15 @@
 """The labeller: a model of any method, with the tokeniser that matches its training corpus."""
 
 import os
+import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from ccg.arrayfile import Arrays, load_arrays, save_arrays
 from ccg.errors import InputError, RolecallError
@@ -13,8 +17,8 @@ from ccg.files import StrPath
 from ccg.progress import Progress, silent
 from srl.input import read_input
 from srl.model import METHODS, Model, TrainOptions, model_class
-from srl.sentence import Frame, Sentence
-from srl.streaming import BATCH_WORDS, batches, map_batches, one_blas_thread
+from srl.sentence import Argument, Frame, Sentence
+from srl.streaming import BATCH_WORDS, THREAD_WORDS, batches, map_batches, one_blas_thread
 from srl.tokenizer import Tokenizer
 from srl.views.segments import span_of, span_text
 
@@ -118,7 +122,13 @@ class Labeller:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to other processes as the saved form, whatever the model holds at run time."""
-        return _arrive, (self._key, *self._state())
+        return _arrive, (self._key, self._packed)
+
+    @cached_property
+    def _packed(self) -> np.ndarray:
+        """One array, which joblib shares with its workers once rather than copying it each time."""
+        meta, arrays = self._state()
+        return np.frombuffer(pickle.dumps((meta, dict(arrays))), np.uint8)
 
     def __call__(self, text: str) -> Document:
         """Split text into sentences and words, and label it."""
@@ -141,12 +151,14 @@ class Labeller:
         """Label a stream lazily, in order and in constant memory. A string is one sentence.
 
         A sentence that is refused comes back with an `error` and no frames. `jobs` is joblib's
-        `n_jobs`: threads, unless `joblib.parallel_config` names another backend.
+        `n_jobs`: threads, then processes for a long input, unless `joblib.parallel_config` names
+        a backend.
         """
         if isinstance(sentences, str):
             raise TypeError("expected sentences; for text, call the labeller itself")
         stream = batches(map(self._tokenised, sentences), batch_words)
-        return chain.from_iterable(map_batches(Labeller._label_batch, self, stream, jobs))
+        results = map_batches(Labeller._label_batch, self, stream, jobs, THREAD_WORDS)
+        return chain.from_iterable(results)
 
     @staticmethod
     def forget(sentence: Sentence, tags: bool = True, predicates: bool = False) -> Sentence:
@@ -212,12 +224,12 @@ class Labeller:
 _arrived: dict[bytes, Labeller] = {}
 
 
-def _arrive(key: bytes, meta: dict[str, Any], arrays: Arrays) -> Labeller:
+def _arrive(key: bytes, packed: np.ndarray) -> Labeller:
     """A worker process is sent the labeller with each batch, but sets it up only once."""
     labeller = _arrived.get(key)
     if labeller is None:
         _arrived.clear()
-        labeller = _arrived[key] = Labeller._from_state(meta, arrays)
+        labeller = _arrived[key] = Labeller._from_state(*pickle.loads(packed.data))
     return labeller
 
 
@@ -244,14 +256,14 @@ def _own_words(parse: "Parse | None", sentence: Sentence) -> "Parse | None":
 
 def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:
     """Put the user's own words back, and give each argument its text."""
+
+    def with_text(a: Argument) -> Argument:  # several times as fast as _replace
+        text = span_text(sentence, *span_of(a))
+        return Argument(a.role, a.start, a.end, a.head, a.score, text, a.description)
+
     frames = tuple(
-        frame._replace(
-            arguments=tuple(
-                argument._replace(text=span_text(sentence, *span_of(argument)))
-                for argument in frame.arguments
-            )
-        )
-        for frame in labelled.frames
+        Frame(f.predicate, f.sense, tuple(map(with_text, f.arguments)), f.particles)
+        for f in labelled.frames
     )
     predicates = sentence.predicates if labelled.error else tuple(f.predicate for f in frames)
     return replace(

@@ -1,17 +1,23 @@
 """Labelling a stream of any length in order, in constant memory, on one core or many."""
 
+import math
+import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import lru_cache
 from itertools import islice
+from signal import SIGINT
 from typing import Any, TypeVar
 
 from ccg.errors import RolecallError
 from srl.sentence import Sentence
 
 BATCH_WORDS = 4000
+# Processes take a second or two to start, which an input shorter than this cannot repay.
+THREAD_WORDS = 40_000
 # Jobs wait for each other at the end of a round, so longer rounds idle less, and hold more.
 _BATCHES_PER_JOB = 6
 
@@ -46,12 +52,18 @@ def with_derivations(
 
 
 def map_batches(
-    work: Callable[[Shared, Batch], Result], shared: Shared, stream: Iterator[Batch], jobs: int
+    work: Callable[[Shared, Batch], Result],
+    shared: Shared,
+    stream: Iterator[Batch],
+    jobs: int,
+    thread_words: float = math.inf,
 ) -> Iterator[Result]:
-    """Call `work(shared, batch)` on joblib's active backend, threads by default.
+    """Call `work(shared, batch)` on joblib's active backend, if the caller has chosen one.
 
-    joblib would read ahead without limit when its results are taken slowly, so it gets one round
-    of batches at a time. While a round runs, the last one is handed on and the next one is read.
+    Otherwise threads take the first `thread_words`, as they start at once, and processes the rest,
+    as they do not wait for the GIL. joblib would read ahead without limit when its results are
+    taken slowly, so it gets one round of batches at a time. While a round runs, the last one is
+    handed on and the next one is read.
     """
     if jobs == 1:
         yield from (work(shared, batch) for batch in stream)
@@ -59,19 +71,40 @@ def map_batches(
     from joblib import Parallel, delayed, effective_n_jobs
 
     size = _BATCHES_PER_JOB * effective_n_jobs(jobs)
-    with Parallel(
-        jobs, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="all"
-    ) as parallel:
-        finished: list[Result] = []
-        waiting = list(islice(stream, size))
-        while waiting:
-            running = parallel([delayed(work)(shared, batch) for batch in waiting])
-            try:
-                yield from finished
-                waiting = list(islice(stream, size))
-            finally:  # even if the caller stops, so that no job is left running
+    finished: list[Result] = []
+    waiting, words = list(islice(stream, size)), 0
+    for prefer, limit in ("threads", thread_words), ("processes", math.inf):
+        if not waiting:
+            break
+        with Parallel(
+            jobs, prefer=prefer, return_as="generator", batch_size=1, pre_dispatch="all"
+        ) as parallel:
+            starting = prefer == "processes"
+            while waiting and words < limit:
+                words += sum(len(sentence.words) for batch in waiting for sentence in batch)
+                with _deaf_children() if starting else nullcontext():
+                    running = parallel([delayed(work)(shared, batch) for batch in waiting])
+                starting = False
+                try:
+                    yield from finished
+                    waiting = list(islice(stream, size))
+                except BaseException:  # the caller stopped, or the input is bad
+                    if prefer == "threads":
+                        list(running)  # a thread cannot be ended, only waited for
+                    with warnings.catch_warnings(action="ignore"):  # of the unused results
+                        running.close()
+                    raise
                 finished = list(running)
-        yield from finished
+    yield from finished
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Processes started here ignore Ctrl-C, or each would print a traceback. joblib ends them."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(SIGINT):
+            stack.callback(signal.signal, SIGINT, signal.signal(SIGINT, signal.SIG_IGN))
+        yield
 
 
 @contextmanager
