@@ -37,7 +37,8 @@ class Optimizer:
             if grads:
                 keep = F(1 - rate * self.decay)
                 parts = (weight, self.mean[name], self.square[name], sum(grads[1:], grads[0]))
-                _adam(*(part.reshape(-1) for part in parts), scale, keep)
+                flat, mean, square, grad = (part.reshape(-1) for part in parts)
+                _adam(flat, mean, square, grad, scale, keep)
             for _, by_row in shards:
                 if name in by_row:
                     _adagrad(weight, self.square[name], *by_row[name], F(rate * self.tables[name]))
