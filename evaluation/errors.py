@@ -58,7 +58,7 @@ def add_error_tables(
         counts = {name: Counts(*map(int, tally)) for name, tally in table.items()}
         rows = [(name, c.gold, c.p, c.r, c.f1) for name, c in counts.items() if c.gold >= _COMMON]
         rows.sort(key=lambda row: -row[1])
-        report.table(f"By {title}", [title.capitalize(), "Gold", "P", "R", "F1"], rows)
+        report.table(f"By {title}", ["", "Gold", "P", "R", "F1"], rows)
     shares = [(kind, count, 100 * count / misses.total()) for kind, count in misses.most_common()]
     report.table("Gold arguments that were missed", ["What was given", "Count", "Percent"], shares)
 
