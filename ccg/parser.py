@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ccg import kernels as k
+from ccg.arrayfile import Arrays
 from ccg.budget import narrow, prune
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
@@ -35,12 +36,18 @@ Result = TypeVar("Result")
 class Parser:
     """A CKY parser for one grammar. It can be shared between threads, and pickled."""
 
-    def __init__(self, grammar: Grammar | StrPath = "english") -> None:
-        self.grammar = Grammar.load(grammar)
+    def __init__(self, grammar: Grammar | StrPath = "english", tables: Arrays | None = None):
+        """`tables` come from an earlier parser's `tables()`. They change speed, never results."""
+        self.grammar, self._tables = Grammar.load(grammar), tables
         self._idle: list[_Worker] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parser, (self.grammar,)
+        return Parser, (self.grammar, self._tables)
+
+    def tables(self) -> Arrays:
+        """The rule applications that this parser has worked out, for another to start from."""
+        with self._worker() as worker:
+            return worker.table.save()
 
     def parse(
         self,
@@ -114,7 +121,7 @@ class Parser:
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker = _Worker(self.grammar)
+            worker = _Worker(self.grammar, self._tables)
         yield worker
         self._idle.append(worker)  # not after an interruption, which may have torn its tables
 
@@ -149,8 +156,8 @@ def _output(capacity: int) -> tuple[np.ndarray, ...]:
 class _Worker:
     """The tables and scratch arrays that one thread parses with."""
 
-    def __init__(self, grammar: Grammar) -> None:
-        self.table = RuleTable(grammar)
+    def __init__(self, grammar: Grammar, tables: Arrays | None) -> None:
+        self.table = RuleTable(grammar, tables)
         self.chart = k.Chart(
             cells=np.empty((1 << 12, 4), np.int64),
             items=np.empty((1 << 14, 6), np.int32),

@@ -5,17 +5,19 @@ it is never used. So a kernel lists the pairs that it lacks, `RuleTable.learn` a
 and the kernel carries on. No result depends on the numbers that states happen to get.
 """
 
+import json
 import zlib
 from functools import cache
 
 import numpy as np
 
 from ccg import kernels
+from ccg.arrayfile import Arrays
 from ccg.category import Category
 from ccg.grammar import Grammar, Step, cancelled
-from ccg.normal_form import State, allows, binary_states, is_phrase, leaf_state, unary_states
+from ccg.normal_form import Form, State, allows, binary_states, is_phrase, leaf_state, unary_states
 from ccg.rules import COMBINATORS, Rule
-from ccg.signs import Recipe
+from ccg.signs import Recipe, Sign
 
 # Two states can combine only if their masks share a bit. Commonly cancelled categories have bits
 # of their own; the rest share, which costs only a look-up that finds nothing.
@@ -30,6 +32,8 @@ _OWN_BITS = {
     )
 }
 _ROOT_COST, _PHRASE_COST, _LAST_RESORT_COST = 4, 5, 7  # any one fragment is cheaper than two
+# Raise this when the same grammar file would give other tables; saved ones are then passed over.
+_VERSION = 1
 
 
 @cache
@@ -53,6 +57,12 @@ class _Rows:
         self._size += len(rows)
         return self._size - len(rows)
 
+    def reset(self, rows: np.ndarray) -> None:
+        self._array, self._size, self._waiting = np.array(rows, self._array.dtype), len(rows), []
+
+    def copy(self) -> np.ndarray:
+        return self.array[: self._size].copy()
+
     @property
     def array(self) -> np.ndarray:
         if self._waiting:
@@ -66,7 +76,7 @@ class _Rows:
 class RuleTable:
     """One thread's tables. State 0 is the goal, and step 0 glues a fragment to it."""
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, grammar: Grammar, saved: Arrays | None = None) -> None:
         self.grammar = grammar
         self.categories: list[Category] = []
         self._category_ids: dict[Category, int] = {}
@@ -76,16 +86,54 @@ class RuleTable:
         self._leaves: dict[Category, tuple[int, int]] = {}
         self._inventory: tuple[object, np.ndarray] = None, np.empty(0)  # the last one asked for
         self._bits = cache(self._find_bits)
-        self._known: dict[int, int] = {}
         self._state_rows = _Rows((1024, 9), np.int64)
         self._steps = _Rows((1024, 3), np.int32)
         self.rules = _Rows((1024,), np.int8)
         self.penalties = _Rows((1024,), np.float32)
         self._recipes = _Rows((1024,), np.int32)
-        self._pairs = np.zeros((1 << 12, 2), np.int64)
+        self._pairs, self._pair_count = np.zeros((1 << 12, 2), np.int64), 0
         self._state_rows.extend([(0, 0, 0, 0, -1, 0, 0, -1, 0)])
         self._empty = self._recipe(Recipe((), ()))
         self._add_steps([(0, self._empty, False, Rule.GLUE, 0.0)])
+        self._stamp = [_VERSION, zlib.crc32(grammar.text.encode())]
+        if saved and saved["stamp"].tolist() == self._stamp:
+            self._restore(saved)
+
+    def _rows(self) -> dict[str, _Rows]:
+        return {
+            "state_rows": self._state_rows,
+            "steps": self._steps,
+            "rules": self.rules,
+            "penalties": self.penalties,
+            "recipes": self._recipes,
+        }
+
+    def save(self) -> Arrays:
+        """What has been learned so far, as arrays that a new table can start from."""
+        states = [
+            (self._category_ids[sign.category], sign.variables, sign.filled, *history)
+            for sign, *history in self._state_ids
+        ]
+        text = json.dumps([list(map(str, self.categories)), states], separators=(",", ":"))
+        return {name: rows.copy() for name, rows in self._rows().items()} | {
+            "stamp": np.array(self._stamp, np.int64),
+            "states": np.frombuffer(text.encode(), np.uint8),
+            "pairs": self._known_pairs(),
+        }
+
+    def _restore(self, saved: Arrays) -> None:
+        names, states = json.loads(saved["states"].tobytes())
+        self.categories = categories = list(map(Category.parse, names))
+        self._category_ids = {category: i for i, category in enumerate(categories)}
+        forms = list(Form)
+        for category, variables, filled, form, *rest in states:
+            sign = Sign(categories[category], tuple(variables), tuple(filled))
+            state = State(sign, forms[form], *rest)
+            self._state_ids[state] = len(self._states)
+            self._states.append(state)
+        for name, rows in self._rows().items():
+            rows.reset(saved[name])
+        self._insert(np.array(saved["pairs"], np.int64))
 
     def arrays(self) -> kernels.Tables:
         return kernels.Tables(
@@ -115,17 +163,23 @@ class RuleTable:
 
     def learn(self, keys: np.ndarray) -> None:
         """Enter the pairs that a kernel asked for."""
-        new = {}
+        new = []
         for key in set(keys.tolist()):
             left, right = self._states[key >> 32], self._states[key & 0xFFFFFFFF]
             assert left is not None and right is not None
             made = binary_states(self.grammar, left, right)
-            new[key] = self._enter(made) << 32 | len(made) if made else 0
-        self._known.update(new)
-        if 4 * len(self._known) > len(self._pairs):
-            new = self._known
-            self._pairs = np.zeros((1 << (8 * len(new)).bit_length(), 2), np.int64)
-        kernels.insert_pairs(self._pairs, np.array(list(new.items()), np.int64))
+            new.append((key, self._enter(made) << 32 | len(made) if made else 0))
+        self._insert(np.array(new, np.int64))
+
+    def _known_pairs(self) -> np.ndarray:
+        return self._pairs[self._pairs[:, 0] != 0]
+
+    def _insert(self, pairs: np.ndarray) -> None:
+        self._pair_count += len(pairs)
+        if 4 * self._pair_count > len(self._pairs):
+            pairs = np.vstack([self._known_pairs(), pairs])
+            self._pairs = np.zeros((1 << (6 * len(pairs)).bit_length(), 2), np.int64)
+        kernels.insert_pairs(self._pairs, pairs)
 
     def _enter(self, made: list[tuple[Step, State]]) -> int:
         return self._add_steps(

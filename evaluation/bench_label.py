@@ -14,7 +14,7 @@ from evaluation.bench import Cost, time_command
 from evaluation.datasets import MissingCorpus, load
 from evaluation.report import Report
 from srl import Labeller, render
-from srl.streaming import one_blas_thread
+from srl.streaming import job_settings
 
 TWENTY_WORDS = (
     "The committee said on Monday that it would publish the report after members had read "
@@ -48,7 +48,7 @@ def _time_spacy(paragraphs: list[str]) -> Cost | None:
         parser = spacy.load(name, enable=["tok2vec", "parser"])
     except (ImportError, OSError):
         return None
-    with one_blas_thread():
+    with job_settings():
         parser(TWENTY_WORDS)
         return min(_time_call(lambda: list(parser.pipe(paragraphs))) for _ in range(REPEATS))
 

@@ -18,7 +18,13 @@ from ccg.progress import Progress, silent
 from srl.input import read_input
 from srl.model import METHODS, Model, TrainOptions, model_class
 from srl.sentence import Argument, Frame, Sentence
-from srl.streaming import BATCH_WORDS, THREAD_WORDS, batches, map_batches, one_blas_thread
+from srl.streaming import (
+    BATCH_WORDS,
+    batches,
+    collector_paused,
+    job_settings,
+    map_batches,
+)
 from srl.tokenizer import Tokenizer
 from srl.views.segments import span_of, span_text
 
@@ -151,13 +157,15 @@ class Labeller:
         """Label a stream lazily, in order and in constant memory. A string is one sentence.
 
         A sentence that is refused comes back with an `error` and no frames. `jobs` is joblib's
-        `n_jobs`: threads, then processes for a long input, unless `joblib.parallel_config` names
+        `n_jobs`: threads, or processes where they are faster, unless `joblib.parallel_config` names
         a backend.
         """
         if isinstance(sentences, str):
             raise TypeError("expected sentences; for text, call the labeller itself")
         stream = batches(map(self._tokenised, sentences), batch_words)
-        results = map_batches(Labeller._label_batch, self, stream, jobs, THREAD_WORDS)
+        # The forest method holds the GIL for a third of its time, so two threads seldom wait.
+        threads = 2 if self.method == "forest" else 1
+        results = map_batches(Labeller._label_batch, self, stream, jobs, threads)
         return chain.from_iterable(results)
 
     @staticmethod
@@ -182,7 +190,7 @@ class Labeller:
 
     def _derive_batch(self, sentences: list[Sentence]) -> "list[Parse | None]":
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
-        with one_blas_thread():
+        with job_settings():
             inputs = [self._as_in_training(sentences[i]) for i in wanted]
             found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
         return [_own_words(found.get(i), sentence) for i, sentence in enumerate(sentences)]
@@ -211,12 +219,15 @@ class Labeller:
         return replace(sentence, words=tokenised.words, offsets=tokenised.offsets)
 
     def _as_in_training(self, sentence: Sentence) -> Sentence:
-        return replace(sentence, words=self.tokenizer.normalise(sentence.words), error=None)
+        words = self.tokenizer.normalise(sentence.words)
+        unchanged = words == sentence.words and sentence.error is None
+        return sentence if unchanged else replace(sentence, words=words, error=None)
 
+    @collector_paused()
     def _label_batch(self, batch: list[Sentence]) -> list[Sentence]:
         results = [_without_model(sentence) for sentence in batch]
         inputs = [self._as_in_training(s) for s, r in zip(batch, results, strict=True) if not r]
-        with one_blas_thread():
+        with job_settings():
             labelled = iter(self.model.label(inputs) if inputs else ())
         return [r or _finish(s, next(labelled)) for s, r in zip(batch, results, strict=True)]
 

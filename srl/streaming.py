@@ -1,5 +1,6 @@
 """Labelling a stream of any length in order, in constant memory, on one core or many."""
 
+import gc
 import math
 import signal
 import sys
@@ -56,21 +57,24 @@ def map_batches(
     shared: Shared,
     stream: Iterator[Batch],
     jobs: int,
-    thread_words: float = math.inf,
+    most_threads: float = math.inf,
 ) -> Iterator[Result]:
     """Call `work(shared, batch)` on joblib's active backend, if the caller has chosen one.
 
-    Otherwise threads take the first `thread_words`, as they start at once, and processes the rest,
-    as they do not wait for the GIL. joblib would read ahead without limit when its results are
-    taken slowly, so it gets one round of batches at a time. While a round runs, the last one is
-    handed on and the next one is read.
+    Otherwise threads do the work, as they start at once. With more jobs than `most_threads` they
+    would queue for the GIL, so processes take over after `THREAD_WORDS`.
+
+    joblib would read ahead without limit when its results are taken slowly, so it gets one round
+    of batches at a time. While a round runs, the last one is handed on and the next one is read.
     """
     if jobs == 1:
         yield from (work(shared, batch) for batch in stream)
         return
     from joblib import Parallel, delayed, effective_n_jobs
 
-    size = _BATCHES_PER_JOB * effective_n_jobs(jobs)
+    workers = effective_n_jobs(jobs)
+    size = _BATCHES_PER_JOB * workers
+    thread_words = THREAD_WORDS if workers > most_threads else math.inf
     finished: list[Result] = []
     waiting, words = list(islice(stream, size)), 0
     for prefer, limit in ("threads", thread_words), ("processes", math.inf):
@@ -124,6 +128,16 @@ def dask_cluster(address: str, shared: object) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A batch makes many objects and no cycles, and collecting as it went would cost 7%."""
+    with ExitStack() as stack:
+        if gc.isenabled():  # else the caller has paused it, or another job that will resume it
+            stack.callback(gc.enable)
+            gc.disable()
+        yield
+
+
 @lru_cache(maxsize=1)
 def _blas(modules_loaded: int) -> Any:
     """Finding the libraries takes milliseconds, so look again only after an import."""
@@ -132,19 +146,23 @@ def _blas(modules_loaded: int) -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _BlasLimit:
-    """The limit is one for the whole process: the first job in sets it, the last out lifts it."""
+class _JobSettings:
+    """They hold for the whole process: the first job in makes them, the last out undoes them."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._jobs = 0
-        self._limit: Any = None
+        self._undo = ExitStack()
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._jobs:
-                self._limit = _blas(len(sys.modules)).limit(limits=1)
+                # The matrices are small: BLAS threads would only spin, and crowd out other jobs.
+                self._undo.enter_context(_blas(len(sys.modules)).limit(limits=1))
+                # Or a job would wait 5 ms for the GIL after each kernel, and most take less.
+                self._undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+                sys.setswitchinterval(1e-4)
             self._jobs += 1
         try:
             yield
@@ -152,8 +170,7 @@ class _BlasLimit:
             with self._lock:
                 self._jobs -= 1
                 if not self._jobs:
-                    self._limit.restore_original_limits()
+                    self._undo.close()
 
 
-# The models' matrices are small: BLAS threads would only spin, and crowd out other jobs.
-one_blas_thread = _BlasLimit()
+job_settings = _JobSettings()

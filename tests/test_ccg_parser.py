@@ -39,6 +39,18 @@ def test_results_do_not_depend_on_history_batch_or_thread(budget):
     assert np.array_equal(again.node_category, whole.node_category)
 
 
+def test_saved_tables_change_no_result():
+    first = Parser()
+    first.forests(CORPUS[:20])
+    tables = first.tables()
+    second = Parser(tables=tables)
+    second.forests(CORPUS[:20])
+    assert len(second.tables()["pairs"]) == len(tables["pairs"]) > 0  # nothing was left to learn
+    assert contents(second.forests(CORPUS)) == contents(PARSER.forests(CORPUS))
+    other = Parser("neutral", tables)  # another grammar's tables are passed over
+    assert contents(other.forests(CORPUS)) == contents(Parser("neutral").forests(CORPUS))
+
+
 def test_parsers_and_forests_pickle():
     forests = pickle.loads(pickle.dumps(PARSER)).forests(CORPUS)
     assert contents(pickle.loads(pickle.dumps(forests[3:9]))) == contents(

@@ -5,7 +5,9 @@ import pickle
 
 import pytest
 
-from srl import Labeller
+from srl import Labeller, Sentence
+from srl.corpus import read_corpus
+from srl.forest import ForestModel
 from srl.labeller import BUNDLED_MODEL
 
 TEXTS = [
@@ -50,6 +52,15 @@ def test_a_saved_model_opens_whole(labeller, tmp_path):
     assert (tmp_path / "again").read_bytes() == BUNDLED_MODEL.read_bytes()
 
 
+def test_the_models_rule_tables_are_what_its_grammar_gives(labeller):
+    """If not, raise `_VERSION` in ccg/tables.py, and rebuild the model to regain its speed."""
+    meta, arrays = labeller.model.state()
+    bare = {name: array for name, array in arrays.items() if not name.startswith("rules/")}
+    assert len(bare) < len(arrays)
+    sample = [Sentence(s.words) for s in read_corpus(BUNDLED_MODEL.with_name("sample.jsonl"))]
+    assert labeller.model.label(sample) == ForestModel(meta, bare).label(sample)
+
+
 def test_batching_and_threads_do_not_change_the_roles(labeller):
     alone = [roles(next(labeller.label([text]))) for text in TEXTS]
     assert list(map(roles, labeller.label(TEXTS * 20, jobs=2, batch_words=50))) == alone * 20
@@ -57,10 +68,10 @@ def test_batching_and_threads_do_not_change_the_roles(labeller):
 
 def test_processes_take_over_a_long_input(labeller, monkeypatch):
     alone = [roles(sentence) for sentence in labeller.label(TEXTS)]
-    monkeypatch.setattr("srl.labeller.THREAD_WORDS", 1)
+    monkeypatch.setattr("srl.streaming.THREAD_WORDS", 1)
     here, label = [], labeller.model.label
     monkeypatch.setattr(labeller.model, "label", lambda batch: here.extend(batch) or label(batch))
-    assert list(map(roles, labeller.label(TEXTS * 8, jobs=2, batch_words=1))) == alone * 8
+    assert list(map(roles, labeller.label(TEXTS * 8, jobs=3, batch_words=1))) == alone * 8
     assert 0 < len(here) < 40
 
 

@@ -1,5 +1,7 @@
+import gc
 import itertools
 import pickle
+import sys
 import threading
 from dataclasses import replace
 
@@ -10,7 +12,7 @@ from ccg.arrayfile import load_arrays, save_arrays
 from ccg.errors import InputError, RolecallError
 from srl import Labeller, Sentence, TrainOptions
 from srl.labeller import MAX_WORDS, MODEL_FORMAT
-from srl.streaming import one_blas_thread
+from srl.streaming import job_settings
 
 
 def roles(frame):
@@ -90,11 +92,23 @@ def test_blas_keeps_one_thread_until_the_last_job_ends():
     if not threads():
         pytest.skip("this BLAS has no thread control")
     with threadpool_limits(2):
-        with one_blas_thread():
-            with one_blas_thread():
+        with job_settings():
+            with job_settings():
                 pass
             assert threads() == {1}
         assert threads() == {2}
+
+
+def test_labelling_leaves_the_interpreters_settings_as_they_were(toy):
+    interval = sys.getswitchinterval()
+    try:
+        for switch, enabled in (gc.disable, False), (gc.enable, True):
+            switch()
+            assert len(list(toy.label(["Ann fed it."] * 50, jobs=2, batch_words=4))) == 50
+            assert gc.isenabled() == enabled
+            assert sys.getswitchinterval() == pytest.approx(interval, rel=0.01)
+    finally:
+        gc.enable()
 
 
 def test_a_labeller_saves_loads_and_travels(toy, tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccg import Category, Forests, Grammar, Parser, Trees
+from ccg.arrayfile import Arrays
 from ccg.forest import Marginals
 from srl.forest.lattice import Prior, beam_lattices
 from srl.forest.nn.tape import Tape, Tensor
@@ -52,11 +53,16 @@ class Syntax:
     """A lexicon and a grammar, with what the method needs to know of each category's slots."""
 
     def __init__(
-        self, prior: Prior, grammar: Grammar, kinds: list[list[int]], settings: Settings
+        self,
+        prior: Prior,
+        grammar: Grammar,
+        kinds: list[list[int]],
+        settings: Settings,
+        tables: Arrays | None = None,
     ) -> None:
         self.prior, self.settings = prior, settings
         # Rare rules cost much time and change few roles, so only shown derivations use them.
-        self.parser, self.thorough_parser = Parser(grammar.without_rare()), Parser(grammar)
+        self.parser, self.thorough_parser = Parser(grammar.without_rare(), tables), Parser(grammar)
         self.categories = categories = prior.categories
         self.kinds = np.array(kinds)
         self.content_slot = np.array([grammar.content_slot(c) for c in categories])

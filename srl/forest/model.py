@@ -36,6 +36,8 @@ from supertag.lexicon import SeedLexicon, default_lexicon
 _BATCH = 2048  # words labelled at once; more would leave the processor's cache
 _LEXICON_SAMPLE = 60_000  # words parsed to summarise the learned lexicon
 _LEXICON_WORDS = 1000
+_RULES = "rules/"  # the parser's tables, without which a model starts a fifth slower
+_RULES_SAMPLE = 250_000  # words parsed to fill them
 
 
 def _network(meta: dict[str, Any], arrays: Arrays) -> Network:
@@ -43,9 +45,9 @@ def _network(meta: dict[str, Any], arrays: Arrays) -> Network:
     vocabulary = Vocabulary(
         meta["tables"], Senses(**meta["senses"]), meta["vectors"], lexicon.words
     )
-    syntax = Syntax(
-        Prior(lexicon, vocabulary.pos), Grammar(meta["grammar"]), meta["kinds"], settings
-    )
+    prior, grammar = Prior(lexicon, vocabulary.pos), Grammar(meta["grammar"])
+    tables = {k.removeprefix(_RULES): v for k, v in arrays.items() if k.startswith(_RULES)}
+    syntax = Syntax(prior, grammar, meta["kinds"], settings, tables)
     return Network(settings, vocabulary, unpack(arrays, "vectors/")["table"], syntax, meta["cues"])
 
 
@@ -71,6 +73,10 @@ def _treebank_free(s: Sentence) -> Sentence:
     """Only what the method may read gets past this."""
     predicates = tuple(frame.predicate for frame in s.frames)
     return Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, s.frames)
+
+
+def _sample(corpus: Sequence[Sentence], words: int) -> Sequence[Sentence]:
+    return corpus[:: sum(len(s.words) for s in corpus) // words + 1]
 
 
 class ForestModel:
@@ -129,7 +135,10 @@ class ForestModel:
         for number, weights in enumerate(members):
             arrays |= pack(weights, f"{number}/")
         model = cls(meta, arrays)
-        meta["lexicon"] = model._count_lexicon(corpus) if settings.forest else {}
+        meta["lexicon"] = {}
+        if settings.forest:
+            meta["lexicon"] = model._count_lexicon(_sample(corpus, _LEXICON_SAMPLE))
+            arrays |= model._fill_rules(_sample(corpus, _RULES_SAMPLE))
         return model
 
     def label(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -157,7 +166,9 @@ class ForestModel:
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         return cls(meta, arrays)
 
-    def _charts(self, sentences: Sequence[Sentence]) -> Iterator[tuple[list[int], Chart]]:
+    def _charts(
+        self, sentences: Sequence[Sentence], thorough: bool = True
+    ) -> Iterator[tuple[list[int], Chart]]:
         network = self.network
         for batch in length_batches(sentences, _BATCH):
             tape, words = (
@@ -165,11 +176,16 @@ class ForestModel:
                 network.vocabulary.encode([sentences[i] for i in batch]),
             )
             beam = np.full(len(batch), network.settings.beam)
-            yield batch, network.parse(tape, words, network.read(tape, words), beam, thorough=True)
+            yield batch, network.parse(tape, words, network.read(tape, words), beam, thorough)
 
-    def _count_lexicon(self, corpus: Sequence[Sentence]) -> dict[str, dict[str, float]]:
-        """Count the categories of the best derivations of a sample of the corpus."""
-        sample = corpus[:: sum(len(s.words) for s in corpus) // _LEXICON_SAMPLE + 1]
+    def _fill_rules(self, sample: Sequence[Sentence]) -> Arrays:
+        """Parse bare words, whose lattices are the widest, and keep what the parser works out."""
+        for _ in self._charts([Sentence(sentence.words) for sentence in sample], thorough=False):
+            pass
+        return {_RULES + name: rows for name, rows in self.network.syntax.parser.tables().items()}
+
+    def _count_lexicon(self, sample: Sequence[Sentence]) -> dict[str, dict[str, float]]:
+        """Count the categories of the best derivations."""
         names = [str(category) for category in self.network.syntax.categories]
         by_tag: dict[str, Counter[str]] = defaultdict(Counter)
         by_word: dict[str, Counter[str]] = defaultdict(Counter)

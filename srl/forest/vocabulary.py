@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +73,7 @@ def _morphology(sentence: Sentence, from_xpos: bool) -> Sequence[str | None]:
 
 
 def _word_features(word: str, lemma: str | None, senses: Senses) -> list[str | None]:
-    lower = _DIGIT.sub("0", word.lower())
+    lower = word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
     size = len(lower)
     return [
         "word " + lower,
@@ -110,7 +110,9 @@ class Vocabulary:
         self.pos = self.attributes[""]
         self.bounds = np.cumsum([0, *map(len, self.attributes.values())])
         self.role_ids = {role: i for i, role in enumerate(self.roles)}
-        self._features = {name: i for i, name in enumerate(tables["features"])}
+        self._features: dict[str | None, int] = {
+            name: i for i, name in enumerate(tables["features"])
+        }
         self._vectors = {word: i for i, word in enumerate(vectors)}
         self._seeds = {word: i for i, word in enumerate(seeds)}
         self._known_pos = frozenset(self.pos)
@@ -193,11 +195,11 @@ class Vocabulary:
         return sum(map(self._known_pos.__contains__, tags))
 
     def _encode_word(self, word: str, lemma: str | None) -> bytes:
-        word = word.translate(_PLAIN)
+        word = word if word.isascii() else word.translate(_PLAIN)
         lower = word.lower()
         if self.tables["lemmas"]:
             lemma = lemma.lower() if lemma and lemma != "_" else self.senses.lemma(lower)
-        ids = [self._features.get(f or "", -1) for f in _word_features(word, lemma, self.senses)]
+        ids = list(map(self._features.get, _word_features(word, lemma, self.senses), repeat(-1)))
         stem = lemma or self.senses.lemmatizer.known.get(lower, lower)
         keys = (lower, stem, lower[-3:], stem[-3:])
         return _ROW.pack(
