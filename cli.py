@@ -247,7 +247,9 @@ def train(args: Namespace, report: Reporter) -> None:
     from dataclasses import fields
 
     from srl import Labeller, TrainOptions
+    from srl.rolesets import read_examples
 
+    args.examples = None if args.examples is None else read_examples(args.examples)
     is_device = Path(args.out).exists() and not Path(args.out).is_file()
     if args.method == "forest" and not args.checkpoint and not is_device:
         args.checkpoint = f"{args.out}.checkpoint"
@@ -521,6 +523,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--vectors", metavar="FILE", help="word vectors, in word2vec's text format")
     add("--raw-text", metavar="FILE", help="unlabelled text in the same language")
     add("--frames", metavar="DIR", help="PropBank frame files, for legal roles and descriptions")
+    add("--examples", metavar="DIR", help="PropBank frame files whose examples to learn from too")
     add("--passes", type=count, metavar="N", help="make at most N passes over the corpus")
     add("--checkpoint", metavar="FILE", help="to resume from (default: MODEL.checkpoint)")
     add("--seed", type=number(int, 0, 2**32 - 1), help="the same seed gives the same model")

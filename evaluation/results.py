@@ -15,8 +15,10 @@ from evaluation.report import Report
 from evaluation.scoring import Score, score, score_heads, score_spans
 from evaluation.significance import interval, paired_bootstrap
 from srl.forest import ForestModel
+from srl.forest.examples import not_quoting
 from srl.labeller import BUNDLED_MODEL, Labeller
 from srl.model import TrainOptions
+from srl.rolesets import read_examples
 from srl.sentence import Sentence
 from srl.tokenizer import Tokenizer
 from supertag.lexicon import SeedLexicon
@@ -33,6 +35,7 @@ class Run:
     given: tuple[str, ...]  # the columns that the labeller sees
     vectors: bool = False
     frames: bool = False
+    examples: bool = False  # those of the frame files
     lexicon: StrPath | None = None
     sentences: int | None = None  # train on this many
     changes: dict[str, Any] = field(default_factory=dict)  # to the method's settings
@@ -42,11 +45,16 @@ class Run:
         return "gold_conll" in self.corpus
 
 
-ENGLISH = Run("ewt-spans", "ewt/{}.gold_conll.gz", ("predicates",), vectors=True, frames=True)
+ENGLISH = Run(
+    "ewt-spans", "ewt/{}.gold_conll.gz", ("predicates",), vectors=True, frames=True, examples=True
+)
 ENGLISH_HEADS = Run("ewt-heads", "ewt/{}.conllu.gz", _TAGGED, vectors=True)
 LATVIAN = Run("latvian", "latvian/{}.conllu.gz", _TAGGED)
 FINNISH = Run("finnish", "finnish/{}.conllu.gz", _TAGGED)
-_CURVE = [replace(ENGLISH, name=f"ewt-spans-{n}", sentences=n) for n in (100, 300, 1000, 3000)]
+_CORPUS_ALONE = replace(ENGLISH, name="ewt-spans-no-examples", examples=False)
+_CURVE = [
+    replace(_CORPUS_ALONE, name=f"ewt-spans-{n}", sentences=n) for n in (100, 300, 1000, 3000)
+]
 
 # Each row's title, the best baseline without syntax, and the project's target.
 _ROWS = (
@@ -63,10 +71,14 @@ def train(run: Run, path: Path, progress: Progress = silent) -> None:
     if run.sentences:  # evenly spaced, since the corpus is in order of genre
         corpus = [corpus[k * len(corpus) // run.sentences] for k in range(run.sentences)]
     checkpoint = path.with_suffix(".checkpoint")
+    examples = None
+    if run.examples:  # a few are sentences of the dev split
+        examples = not_quoting(read_examples(find("frames")), load(run.corpus.format("dev")))
     options = TrainOptions(
         lexicon=run.lexicon,
         vectors=find("vectors/english.vec.gz") if run.vectors else None,
         frames=find("frames") if run.frames else None,
+        examples=examples,
         checkpoint=checkpoint,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -157,7 +169,7 @@ def run_ablations(folder: StrPath = "results", progress: Progress = silent) -> P
                 rows.append([part, less.f1, paired_bootstrap(full, less)])
             report.table("Ablations", ["Without", "F1", "It adds"], rows)
     with report.section("Training size"):
-        runs = [*_CURVE, ENGLISH]
+        runs = [*_CURVE, _CORPUS_ALONE]
         scores = [interval(Outcome(r, folder, progress).score) for r in runs]
         sizes = [r.sentences or len(load(r.corpus.format("train"))) for r in runs]
         report.table(_ROWS[0][1], ["Sentences", "F1"], list(zip(sizes, scores, strict=True)))
@@ -174,10 +186,14 @@ def _ablations(folder: Path) -> list[tuple[str, Run, dict[str, dict[str, Any]]]]
     with atomic_write(blank) as file:
         file.write(f"grammar {seed.grammar}\nother {' '.join(seed.lookup(''))}\n")
     forest: dict[str, dict[str, Any]] = {"forest": {"changes": {"forest": False}}}
+    resources: dict[str, dict[str, Any]] = {
+        "lexicon": {"lexicon": blank},
+        "vectors": {"vectors": False},
+    }
     return [
-        ("EWT exact spans", ENGLISH, forest | {"vectors": {"vectors": False}}),
+        ("EWT exact spans", ENGLISH, forest | {"examples": {"examples": False}}),
         # Without a lexicon the lattices stay wide, and training takes three times as long.
-        ("The same from 3,000 sentences", _CURVE[-1], forest | {"lexicon": {"lexicon": blank}}),
+        ("The same from 3,000 sentences, without examples", _CURVE[-1], forest | resources),
         ("Latvian exact heads", LATVIAN, forest),
         ("Finnish exact heads", FINNISH, forest),
     ]

@@ -39,7 +39,9 @@ MAX_WORDS = 1000
 _OPTION_METHODS = {
     "lexicon": ("forest", "chart", "c-dep", "c-dep+"),
     "charts": ("forest", "chart", "c-dep", "c-dep+"),
-    **dict.fromkeys(("vectors", "raw_text", "frames", "passes", "checkpoint"), ("forest",)),
+    **dict.fromkeys(
+        ("vectors", "raw_text", "frames", "examples", "passes", "checkpoint"), ("forest",)
+    ),
 }
 
 

@@ -36,6 +36,7 @@ class TrainOptions:
     vectors: StrPath | None = None  # word2vec text format
     raw_text: StrPath | None = None  # unlabelled text
     frames: StrPath | None = None  # a folder of PropBank frame files
+    examples: Sequence[Sentence] | None = None  # more frames to learn from; see `read_examples`
     passes: int | None = None  # at most this many passes over the corpus
     checkpoint: StrPath | None = None  # saved after each pass, and resumed from
     seed: int = 0

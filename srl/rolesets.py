@@ -1,13 +1,17 @@
-"""PropBank frame files: which senses a lemma has, and what each sense's numbered roles mean."""
+"""PropBank frame files: a lemma's senses, what their numbered roles mean, and their examples."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from ccg.errors import InputError
 from ccg.files import StrPath
+from srl.corpus.roles import make_frame
+from srl.sentence import Argument, Sentence
 
 # Examples are most of a file, and in PropBank's own release some are not well-formed.
 _EXAMPLE = re.compile(rb"<example(?:\s[^>]*)?(?<!/)>.*?</example>", re.DOTALL)
@@ -23,17 +27,73 @@ class Roleset(NamedTuple):
 def read_rolesets(folder: StrPath) -> dict[str, Roleset]:
     """Read every `.xml` file in or below `folder`, and return the rolesets by id."""
     rolesets: dict[str, Roleset] = {}
-    for path in sorted(Path(folder).rglob("[!.]*.[xX][mM][lL]")):
-        for roleset in _read_file(path):
-            rolesets.setdefault(roleset.id, roleset)
+    for roleset, _ in _read_folder(folder, lambda example: False):
+        rolesets.setdefault(roleset.id, roleset)
     if not rolesets:
         raise InputError("found no rolesets; name a folder of PropBank .xml frame files", folder)
     return rolesets
 
 
-def _read_file(path: Path) -> Iterator[Roleset]:
+def read_examples(folder: StrPath) -> list[Sentence]:
+    """The frame files' examples whose word numbers fit their text. Each has one frame.
+
+    Their other predicates are unmarked, so `predicates` is None.
+    """
+    found = [
+        sentence
+        for roleset, element in _read_folder(folder, _well_formed)
+        for example in element.iter("example")
+        if (sentence := _example(example, roleset.id))
+    ]
+    if not found:
+        message = (
+            "found no examples with word numbers; name the frame files of PropBank 3.4 or later"
+        )
+        raise InputError(message, folder)
+    return found
+
+
+def _well_formed(xml: bytes) -> bool:
     try:
-        xml = _EXAMPLE.sub(lambda match: b"\n" * match[0].count(b"\n"), path.read_bytes())
+        ElementTree.fromstring(xml)
+    except ElementTree.ParseError:
+        return False
+    return True
+
+
+def _example(example: Element, sense: str) -> Sentence | None:
+    words, args = example.findtext("text", "").split(), list(example.iter("arg"))
+    try:
+        (rel,) = example.iter("rel")
+        marked = sorted(map(int, rel.attrib["relloc"].split()))
+        spans = [range(int(a.attrib["start"]), int(a.attrib["end"]) + 1) for a in args]
+        roles = [a.attrib["type"] for a in args]
+    except (KeyError, ValueError):
+        return None
+    for places, element in [(marked, rel), *zip(spans, args, strict=True)]:
+        inside = places and places[0] >= 0 and places[-1] < len(words)
+        if not inside or sorted(words[i] for i in places) != sorted((element.text or "").split()):
+            return None
+    labels = [Argument(role, s.start, s.stop) for role, s in zip(roles, spans, strict=True)]
+    predicate = max(marked, key=lambda i: len(commonprefix([words[i].lower(), sense])))
+    frame = make_frame(predicate, sense, [*labels, *(Argument("V", i) for i in marked)])
+    return Sentence(tuple(words), frames=(frame,))
+
+
+def _read_folder(
+    folder: StrPath, keep: Callable[[bytes], bool]
+) -> Iterator[tuple[Roleset, Element]]:
+    """Each roleset with its element, which holds the examples that `keep` accepts."""
+    for path in sorted(Path(folder).rglob("[!.]*.[xX][mM][lL]")):
+        yield from _read_file(path, keep)
+
+
+def _read_file(path: Path, keep: Callable[[bytes], bool]) -> Iterator[tuple[Roleset, Element]]:
+    try:
+        xml = _EXAMPLE.sub(
+            lambda match: match[0] if keep(match[0]) else b"\n" * match[0].count(b"\n"),
+            path.read_bytes(),
+        )
         frameset = ElementTree.fromstring(xml)
     except ElementTree.ParseError as error:
         cause = str(error).partition(":")[0]
@@ -49,7 +109,7 @@ def _read_file(path: Path) -> Iterator[Roleset]:
             # Releases before 3.0 have no aliases, only the predicate's own lemma.
             aliases = [(a.text or "", a.get("pos", "")) for a in roleset.iterfind("aliases/alias")]
             aliases = aliases or [(predicate.get("lemma", ""), "")]
-            yield Roleset(
+            found = Roleset(
                 name,
                 roleset.get("name", "").strip(),
                 tuple(dict.fromkeys(("_".join(a.split()), pos) for a, pos in aliases if a.strip())),
@@ -59,3 +119,4 @@ def _read_file(path: Path) -> Iterator[Roleset]:
                     if (number := role.get("n", "").strip().upper()).isdigit() or number == "A"
                 },
             )
+            yield found, roleset

@@ -12,10 +12,12 @@ from evaluation.scoring import score
 from srl import Labeller
 from srl.corpus import SAMPLE, read_corpus
 from srl.forest import ForestModel, labelling
+from srl.forest.examples import not_quoting
 from srl.forest.features import ForestFeatures
 from srl.forest.network import Reading
 from srl.forest.nn.tape import Tape
 from srl.forest.objective import add_loss
+from srl.forest.swaps import Swaps
 from srl.forest.vectors import count_vectors, join_vectors, read_vectors
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
@@ -268,6 +270,54 @@ def test_frame_files_give_senses_legal_roles_and_descriptions(tmp_path):
     assert (blick.sense, dax.sense) == ("blick.07", "dax.07")
     assert [a.description for a in blick.arguments] == ["blicker", "thing blicked"]
     assert [a.role for a in dax.arguments] == ["ARG1"]
+
+
+def test_swaps_change_only_content_words_and_keep_their_kind():
+    corpus, rng = list(verb_final(200, 0)), np.random.default_rng(0)
+    swap = Swaps(corpus, 0.5)
+    changed = []
+    for old in corpus:
+        new = swap(old, rng)
+        assert replace(new, words=old.words) == old
+        changed += [
+            row for row in zip(old.pos, old.words, new.words, strict=True) if row[1] != row[2]
+        ]
+    assert len(changed) > 100
+    assert all(pos == "NOUN" and before[-1] == after[-1] for pos, before, after in changed)
+
+
+def example(text, sense):
+    arguments = Argument("A0", 0, 1), Argument("AM-LOC", 2, 4)
+    return Sentence(tuple(text.split()), frames=(Frame(1, sense, arguments),))
+
+
+def test_examples_teach_words_and_roles_that_the_corpus_lacks():
+    examples = [
+        example(f"She black the {noun}{k} .", "blick.03") for noun in "ab" for k in range(40)
+    ]
+    model = train(without(CORPUS, head=None), 8, examples=examples)
+    ((frame,),) = (s.frames for s in model.label([Sentence(("He", "black", "the", "cat", "."))]))
+    assert (frame.predicate, frame.sense) == (1, "blick.03")
+    assert [a[:3] for a in frame.arguments] == [("ARG0", 0, 1), ("ARGM-LOC", 2, 4)]
+    with pytest.raises(InputError, match="leave out --examples"):
+        train(without(CORPUS, start=None, end=None), examples=examples)
+
+
+def test_an_examples_unmarked_words_are_not_taught_to_be_no_predicates(model):
+    def gradient(predicates):
+        rng = np.random.default_rng(0)
+        tape = Tape(model.network.initial_weights(rng), rng)
+        sentence = Sentence(CORPUS[0].words, predicates=predicates)
+        add_loss(tape, model.network, [sentence], np.full(1, 0.2), trust=1)
+        return np.abs(tape.backward()["syntax.bias"]).max()
+
+    assert gradient(None) < 1e-5 < 0.1 < gradient(())
+
+
+def test_examples_that_quote_a_corpus_are_left_out():
+    corpus = [example("Well , she sold the old house in May last year .", "x")]
+    quoted, other = example("She sold the old house in May", "x"), example("She sold the car", "x")
+    assert not_quoting([quoted, other], corpus) == [other]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
 from ccg.errors import InputError
-from srl.rolesets import Roleset, read_rolesets
+from srl.rolesets import Roleset, read_examples, read_rolesets
+from srl.sentence import Argument, Frame, Sentence
 
 FRAMES = """<frameset><predicate lemma="nap">
 <roleset id="nap.01" name="sleep briefly">
@@ -29,3 +30,37 @@ def test_bad_folders_and_files_are_named(tmp_path):
     (tmp_path / "nap.xml").write_text(FRAMES.replace('n="1"', "n=1"))
     with pytest.raises(InputError, match="nap.xml:9: this is not well-formed"):
         read_rolesets(tmp_path)
+
+
+EXAMPLE = """<example><text>Off she dozed at noon</text><propbank>
+<rel relloc="2 0">dozed Off</rel>
+<arg type="ARGM-TMP" start="3" end="4">at noon</arg><arg type="ARG0" start="1" end="1">she</arg>
+</propbank></example>"""
+
+
+def frame_file(folder, *examples):
+    body = f'<roleset id="doze_off.02">{"".join(examples)}</roleset>'
+    (folder / "doze.xml").write_text(f"<frameset><predicate>{body}</predicate></frameset>")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ('start="3"', 'start="2"'),
+        ('start="3"', 'start="?"'),
+        ('start="3" end="4"', 'start="-2" end="4"'),
+        (' end="4"', ""),
+        ('"2 0"', '"2 1"'),
+        ('"2 0"', '"2 9"'),
+        ('"2 0"', '""'),
+        ("</rel>", "</arg>"),
+    ],
+)
+def test_examples_are_read_unless_their_numbers_do_not_fit(tmp_path, old, new):
+    arguments = Argument("ARG0", 1, 2), Argument("ARGM-TMP", 3, 5)
+    frame = Frame(2, "doze_off.02", arguments, particles=(0,))
+    expected = Sentence(("Off", "she", "dozed", "at", "noon"), frames=(frame,))
+    assert read_examples(frame_file(tmp_path, EXAMPLE.replace(old, new), EXAMPLE)) == [expected]
+    with pytest.raises(InputError, match="no examples with word numbers"):
+        read_examples(frame_file(tmp_path, EXAMPLE.replace(old, new)))

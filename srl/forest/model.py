@@ -16,6 +16,7 @@ from ccg.files import read_lines
 from ccg.progress import Progress, silent
 from srl.forest.chart import Chart, Syntax, slot_kinds
 from srl.forest.constraints import Constraints
+from srl.forest.examples import usable
 from srl.forest.labelling import BatchLabeller, Calibration
 from srl.forest.lattice import Prior
 from srl.forest.network import Network
@@ -109,8 +110,9 @@ class ForestModel:
         lexicon = SeedLexicon.load(options.lexicon or default_lexicon(tags))
         grammar = Grammar.load(lexicon.grammar)
         rolesets = read_rolesets(options.frames) if options.frames else {}
-        senses = Senses.learn(corpus, list(rolesets.values()))
-        tables = Vocabulary.count(corpus, senses)
+        examples = usable(options.examples or (), corpus)
+        senses = Senses.learn(corpus, list(rolesets.values()), examples)
+        tables = Vocabulary.count(corpus, senses, examples)
         settings = Settings.for_corpus(sum(len(s.words) for s in corpus), tables["spans"])
         settings = replace(settings, **{"passes": options.passes or settings.passes, **changes})
         vectors = _vectors(corpus, options)
@@ -127,10 +129,16 @@ class ForestModel:
         }
         arrays = pack({"table": np.pad(vectors.table, ((0, 1), (0, 0)))}, "vectors/")
 
-        run = hashlib.sha256(json.dumps([meta, options.seed, repr(corpus)]).encode())
+        run = hashlib.sha256(json.dumps([meta, options.seed, repr([corpus, examples])]).encode())
         run.update(arrays["vectors/table"].tobytes())
         members, meta["calibration"] = fit(
-            _network(meta, arrays), corpus, meta["constraints"], options, run.hexdigest(), progress
+            _network(meta, arrays),
+            corpus,
+            examples,
+            meta["constraints"],
+            options,
+            run.hexdigest(),
+            progress,
         )
         for number, weights in enumerate(members):
             arrays |= pack(weights, f"{number}/")

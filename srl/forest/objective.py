@@ -45,8 +45,11 @@ def add_loss(
     predicates = np.array([start + frame.predicate for start, _, frame in frames], np.int64)
     is_predicate = np.zeros((len(words.tags), 1), np.int64)
     is_predicate[predicates] = 1
-    logits = reading.predicate
-    tape.cross_entropy(logits, softmax(logits.value), one_hot(is_predicate, 2), settings.tag_weight)
+    # An example says nothing of its other words, so they are taken for what they seem.
+    complete = np.repeat([s.predicates is not None for s in sentences], np.diff(words.starts))
+    chances = softmax(reading.predicate.value)
+    target = np.where(complete[:, None] | (is_predicate > 0), one_hot(is_predicate, 2), chances)
+    tape.cross_entropy(reading.predicate, chances, target, settings.tag_weight)
     if not frames:
         return
 

@@ -36,6 +36,16 @@ def _lemma(sentence: Sentence, predicate: int, sense: str) -> str:
     return (lemma or _split(sense)[0].split("_")[0]).lower()
 
 
+def _tokens(sentences: Sequence[Sentence]) -> list[tuple[str, str, str]]:
+    """Each predicate's word, lemma and sense."""
+    return [
+        (s.words[f.predicate].lower(), _lemma(s, f.predicate, f.sense), f.sense)
+        for s in sentences
+        for f in s.frames
+        if f.sense
+    ]
+
+
 class Senses:
     def __init__(
         self,
@@ -60,13 +70,11 @@ class Senses:
         self._candidates = lru_cache(1 << 15)(self._look_up)
 
     @classmethod
-    def learn(cls, corpus: Sequence[Sentence], rolesets: Sequence[Roleset]) -> "Senses":
-        tokens = [
-            (s.words[f.predicate].lower(), _lemma(s, f.predicate, f.sense), f.sense)
-            for s in corpus
-            for f in s.frames
-            if f.sense
-        ]
+    def learn(
+        cls, corpus: Sequence[Sentence], rolesets: Sequence[Roleset], examples: Sequence[Sentence]
+    ) -> "Senses":
+        # Examples show every sense about as often, so they only add to what the corpus says.
+        tokens = 2 * _tokens(corpus) + list(dict.fromkeys(_tokens(examples)))
         pairs = [
             (word.lower(), lemma.lower())
             for s in corpus

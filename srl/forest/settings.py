@@ -36,10 +36,12 @@ class Settings:
     column_dropout: float = 0.5  # sentences whose POS and morphology must be guessed
     sparse_dropout: float = 0.2
     forest_dropout: float = 0.2
+    swaps: float = 0.4  # the share of content words that are swapped for others of their kind
     decay: float = 0.1
 
     # Optimisation.
-    passes: int = 20
+    passes: int = 30
+    examples: float = 1.5  # words of examples in the first pass, for each word of the corpus
     batch: int = 700  # words
     rate: float = 0.004
     embedding_rate: float = 10  # these two multiply `rate`
@@ -55,25 +57,26 @@ class Settings:
         large = cls(batch=min(max(words // 100, 300), 700))
         if words > 100_000:
             # By now the sparse features add nothing to spans but time.
-            return replace(large, sparse=0) if spans else large
+            return replace(large, sparse=0, dropout=0.24, swaps=0.15) if spans else large
         if words > 30_000:
             return replace(large, sparse_rows=1 << 16, threshold=0.35)
-        # A small corpus gets several small networks, whose errors partly cancel.
+        # A small corpus gets two small networks, whose errors partly cancel.
         return cls(
             embedding=64,
             hidden=48,
             pair_hidden=32,
             layers=2,
-            members=6,
-            sparse=0.45,
+            members=2,
+            sparse=0.35,
             sparse_rows=min(16 * words, 1 << 15),
             dropout=0.3,
             word_dropout=0.4,
             column_dropout=0.2,
             forest_dropout=0.5,
+            swaps=0.6,
             decay=0.3,
-            passes=24,
+            passes=64,
             batch=min(max(words // 40, 100), 500),
             rate=0.008,
-            threshold=0.29,
+            threshold=0.31,
         )

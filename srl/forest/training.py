@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from srl.forest.network import Network
 from srl.forest.nn.optimizer import Optimizer, RowGrads
 from srl.forest.nn.tape import Tape
 from srl.forest.objective import add_loss
+from srl.forest.settings import Settings
+from srl.forest.swaps import Swaps
 from srl.forest.vocabulary import PARTICLE, extent
 from srl.model import TrainOptions
 from srl.sentence import Sentence
@@ -50,11 +53,31 @@ def length_batches(
     return [found[k] for k in rng.permutation(len(found))] if rng else found
 
 
+def _mix(
+    corpus: list[Sentence], examples: Sequence[Sentence], s: Settings, rng: np.random.Generator
+) -> list[list[Sentence]]:
+    """Each pass's sentences: the corpus, and the next examples in turn.
+
+    Their share falls, so that the network ends with the corpus's own conventions.
+    """
+    if not examples:
+        return [corpus] * s.passes
+    ratio = sum(len(x.words) for x in corpus) / sum(len(x.words) for x in examples)
+    turns = cycle([examples[i] for i in rng.permutation(len(examples))])
+    shares = np.minimum(ratio * s.examples * np.linspace(1, 0.1, s.passes), 1)
+    return [[*corpus, *islice(turns, round(share * len(examples)))] for share in shares]
+
+
 class _Learner:
     """One network in training. Each holds out a different fold, so together they see everything."""
 
     def __init__(
-        self, network: Network, corpus: Sequence[Sentence], seed: int, number: int
+        self,
+        network: Network,
+        corpus: Sequence[Sentence],
+        examples: Sequence[Sentence],
+        seed: int,
+        number: int,
     ) -> None:
         s = network.settings
         self.network, self.key = network, [seed, number]
@@ -63,7 +86,9 @@ class _Learner:
         held = [i // run % _FOLDS == _FOLDS - 1 - number for i in range(len(corpus))]
         self.held = [x for x, out in zip(corpus, held, strict=True) if out]
         self.train = [x for x, out in zip(corpus, held, strict=True) if not out]
-        self.total = s.passes * len(length_batches(self.train, s.batch))
+        self.swap = Swaps(self.train, s.swaps)
+        self.passes = _mix(self.train, examples, s, np.random.default_rng(self.key))
+        self.total = sum(len(length_batches(sentences, s.batch)) for sentences in self.passes)
         weights = network.initial_weights(np.random.default_rng(self.key))
         tables = {"features": s.embedding_rate, "senses": 30.0, "sparse": s.sparse_rate}
         self.optimizer = Optimizer(weights, tables, s.decay, self.total // 8 + 1)
@@ -74,8 +99,8 @@ class _Learner:
         """Make pass `number`, yielding after each step. `spread` maps over a batch's shards."""
         s, optimizer = self.network.settings, self.optimizer
         rng = np.random.default_rng([*self.key, number])
-        for batch in length_batches(self.train, s.batch, rng):
-            sentences = [self.train[i] for i in batch]
+        for batch in length_batches(self.passes[number], s.batch, rng):
+            sentences = [self.passes[number][i] for i in batch]
             parts = [sentences[k::shards] for k in range(min(shards, len(batch)))]
             grads = list(spread(self._gradient, parts, rng.spawn(len(parts))))
             left = 1 - optimizer.steps / self.total
@@ -88,6 +113,7 @@ class _Learner:
     ) -> tuple[Arrays, RowGrads]:
         s = self.network.settings
         tape = Tape(self.optimizer.weights, rng)
+        sentences = [self.swap(sentence, rng) for sentence in sentences]
         # Wide lattices let the roles vote on categories that the network has not yet learned.
         trust = s.trust + (1 - s.trust) * min(1, self.optimizer.steps / self.total)
         exploring = rng.random(len(sentences)) < s.exploration
@@ -120,6 +146,7 @@ class _Learner:
 def fit(
     network: Network,
     corpus: Sequence[Sentence],
+    examples: Sequence[Sentence],
     constraints: Constraints,
     options: TrainOptions,
     fingerprint: str,
@@ -127,7 +154,7 @@ def fit(
 ) -> tuple[list[Arrays], Calibration]:
     """Train the networks. `fingerprint` tells whether a checkpoint is of this same run."""
     s = network.settings
-    learners = [_Learner(network, corpus, options.seed, k) for k in range(s.members)]
+    learners = [_Learner(network, corpus, examples, options.seed, k) for k in range(s.members)]
     kept = [{name: w.copy() for name, w in x.optimizer.average.items()} for x in learners]
     record: dict[str, Any] = {"run": fingerprint, "passes": 0, "best": 0, "worse": 0}
 

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, repeat
+from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,8 +120,10 @@ class Vocabulary:
         self._tag_row = lru_cache(1 << 13)(self._encode_tags)
 
     @staticmethod
-    def count(corpus: Sequence[Sentence], senses: Senses) -> dict[str, Any]:
-        """The `tables` for a corpus."""
+    def count(
+        corpus: Sequence[Sentence], senses: Senses, examples: Sequence[Sentence]
+    ) -> dict[str, Any]:
+        """The `tables` for a corpus. Examples add only words."""
         arguments = [a for s in corpus for f in s.frames for a in f.arguments]
         spans = all(a.start is not None for a in arguments)
         heads = all(a.head is not None for a in arguments)
@@ -143,7 +145,8 @@ class Vocabulary:
             tokens.update(zip(words, lemmas and s.lemmas or nothing, strict=True))
             tagged.update(zip(s.pos or nothing, _morphology(s, from_xpos), strict=True))
         features: Counter[str] = Counter()
-        for (word, lemma), count in tokens.items():
+        more = Counter((word.translate(_PLAIN), None) for s in examples for word in s.words)
+        for (word, lemma), count in chain(tokens.items(), more.items()):
             for name in filter(None, _word_features(word, lemma and lemma.lower(), senses)):
                 features[name] += count
         values: dict[str, Counter[str]] = {"": Counter()}

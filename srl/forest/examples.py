@@ -1,0 +1,46 @@
+"""Examples: sentences from outside the corpus, in which only some predicates have frames."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ccg.errors import InputError
+from srl.corpus.roles import canonical_role
+from srl.sentence import Sentence
+
+_LONGEST = 40  # words; a longer example costs much and still teaches one frame
+_RUN = 5  # words in a row, by which a quotation is recognised
+
+
+def _runs(sentence: Sentence) -> set[tuple[str, ...]]:
+    words = tuple(word.lower() for word in sentence.words if word.isalnum())
+    return {words[i : i + _RUN] for i in range(max(len(words) - _RUN, 0) + 1)}
+
+
+def not_quoting(examples: Iterable[Sentence], corpus: Iterable[Sentence]) -> list[Sentence]:
+    """Leave out the examples that share half their runs of five words with `corpus`."""
+    known = {run for sentence in corpus for run in _runs(sentence)}
+    return [x for x in examples if 2 * len((runs := _runs(x)) & known) < len(runs)]
+
+
+def usable(examples: Sequence[Sentence], corpus: Sequence[Sentence]) -> list[Sentence]:
+    """The examples worth training on, with their roles spelled as the corpus spells them."""
+    if not examples:
+        return []
+    arguments = [a for sentence in corpus for frame in sentence.frames for a in frame.arguments]
+    if any(argument.start is None for argument in arguments):
+        raise InputError("examples mark spans, and this corpus only heads; leave out --examples")
+    spelling = {canonical_role(argument.role): argument.role for argument in arguments}
+    found = []
+    for example in not_quoting(examples, corpus):  # or they would flatter the held-out score
+        frames = tuple(
+            frame._replace(
+                arguments=tuple(
+                    a._replace(role=spelling.get(canonical_role(a.role), a.role))
+                    for a in frame.arguments
+                )
+            )
+            for frame in example.frames
+        )
+        if len(example.words) <= _LONGEST:
+            found.append(replace(example, frames=frames, predicates=None, tree=None))
+    return found
