@@ -46,9 +46,7 @@ def read_examples(folder: StrPath) -> list[Sentence]:
         if (sentence := _example(example, roleset.id))
     ]
     if not found:
-        message = (
-            "found no examples with word numbers; name the frame files of PropBank 3.4 or later"
-        )
+        message = "found no examples with word numbers; name a folder of PropBank 3.4's frame files"
         raise InputError(message, folder)
     return found
 

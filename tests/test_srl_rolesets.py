@@ -1,6 +1,7 @@
 import pytest
 
 from ccg.errors import InputError
+from srl import Labeller
 from srl.rolesets import Roleset, read_examples, read_rolesets
 from srl.sentence import Argument, Frame, Sentence
 
@@ -64,3 +65,11 @@ def test_examples_are_read_unless_their_numbers_do_not_fit(tmp_path, old, new):
     assert read_examples(frame_file(tmp_path, EXAMPLE.replace(old, new), EXAMPLE)) == [expected]
     with pytest.raises(InputError, match="no examples with word numbers"):
         read_examples(frame_file(tmp_path, EXAMPLE.replace(old, new)))
+
+
+def test_the_command_trains_on_examples(tmp_path, rolecall):
+    train = "train", "sample", "--passes", 1, "--out", tmp_path / "model"
+    assert rolecall(*train, "--examples", frame_file(tmp_path, EXAMPLE)).code == 0
+    sentence = Sentence(("Ann", "dozed", "off"), predicates=(1,))
+    (labelled,) = Labeller.load(tmp_path / "model").label([sentence])
+    assert labelled.frames[0].sense == "doze_off.02"

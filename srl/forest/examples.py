@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ccg.errors import InputError
 from srl.corpus.roles import canonical_role
-from srl.sentence import Sentence
+from srl.sentence import Frame, Sentence
 
 _LONGEST = 40  # words; a longer example costs much and still teaches one frame
 _RUN = 5  # words in a row, by which a quotation is recognised
@@ -26,21 +26,18 @@ def usable(examples: Sequence[Sentence], corpus: Sequence[Sentence]) -> list[Sen
     """The examples worth training on, with their roles spelled as the corpus spells them."""
     if not examples:
         return []
-    arguments = [a for sentence in corpus for frame in sentence.frames for a in frame.arguments]
+    # The corpus comes last, so that its spellings win.
+    arguments = [a for s in (*examples, *corpus) for frame in s.frames for a in frame.arguments]
     if any(argument.start is None for argument in arguments):
-        raise InputError("examples mark spans, and this corpus only heads; leave out --examples")
+        raise InputError("some arguments have a head and no span; leave out --examples")
     spelling = {canonical_role(argument.role): argument.role for argument in arguments}
-    found = []
-    for example in not_quoting(examples, corpus):  # or they would flatter the held-out score
-        frames = tuple(
-            frame._replace(
-                arguments=tuple(
-                    a._replace(role=spelling.get(canonical_role(a.role), a.role))
-                    for a in frame.arguments
-                )
-            )
-            for frame in example.frames
-        )
-        if len(example.words) <= _LONGEST:
-            found.append(replace(example, frames=frames, predicates=None, tree=None))
-    return found
+
+    def respelled(frame: Frame) -> Frame:
+        own = (a._replace(role=spelling[canonical_role(a.role)]) for a in frame.arguments)
+        return frame._replace(arguments=tuple(own))
+
+    return [
+        replace(example, frames=tuple(map(respelled, example.frames)), predicates=None, tree=None)
+        for example in not_quoting(examples, corpus)  # or they would flatter the held-out score
+        if len(example.words) <= _LONGEST
+    ]
