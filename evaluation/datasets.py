@@ -69,6 +69,11 @@ def find_nltk(name: str) -> Path:
     )
 
 
+def wsj_sample_files() -> tuple[Path, Path]:
+    """The folder of the WSJ sample's trees, and its PropBank pointers."""
+    return find_nltk("treebank/combined"), find_nltk("propbank") / "prop.txt"
+
+
 def _unzip(archive: Path) -> Path:
     """NLTK's downloader leaves some corpora zipped, and its folder may be read-only."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "rolecall", "nltk")

@@ -9,7 +9,7 @@ from typing import Any
 
 from ccg.files import StrPath, atomic_write
 from ccg.progress import Progress, silent
-from evaluation.datasets import find, load, strip
+from evaluation.datasets import find, load, strip, wsj_sample_files
 from evaluation.errors import add_error_tables, calibration_error
 from evaluation.report import Report
 from evaluation.scoring import Score, score, score_heads, score_spans
@@ -18,6 +18,7 @@ from srl.forest import ForestModel
 from srl.forest.examples import not_quoting
 from srl.labeller import BUNDLED_MODEL, Labeller
 from srl.model import TrainOptions
+from srl.propbank import read_propbank
 from srl.rolesets import read_examples
 from srl.sentence import Sentence
 from srl.tokenizer import Tokenizer
@@ -133,7 +134,22 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
             if row == ENGLISH:
                 _add_whole_job(report, outcome)
                 add_error_tables(report, outcome.gold, outcome.predicted)
+    with report.section("The bundled model on newswire"):
+        _add_newswire(report)
     return report.write(folder)
+
+
+def _add_newswire(report: Report) -> None:
+    section = read_propbank(*wsj_sample_files(), sections=[0])
+    # The model has learned from the frame files' examples, which often quote a part of a sentence.
+    gold = not_quoting(section, read_examples(find("frames")), share=0.1)
+    found = score(gold, list(Labeller.load().label(strip(gold))))
+    assert found.span and found.head_in_span
+    report.table(
+        "Section 00 of the WSJ sample, less what the frame files quote",
+        ["Sentences", "Exact span F1", "Head-in-span F1"],
+        [[len(gold), interval(found.span), interval(found.head_in_span)]],
+    )
 
 
 def _add_whole_job(report: Report, outcome: Outcome) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ccg import Category, Derivation
 from ccg.progress import Progress, silent
-from evaluation.datasets import MissingCorpus, find, find_nltk, load
+from evaluation.datasets import MissingCorpus, find, load, wsj_sample_files
 from srl.propbank import complements_from_roles, gold_derivations, read_propbank
 from srl.sentence import Sentence
 from supertag import TaggedSentence, read_tagged
@@ -62,7 +62,7 @@ def _verbs(sentence: Sentence) -> Sentence:
 
 
 def wsj_sample(progress: Progress = silent) -> Corpus:
-    trees, pointers = find_nltk("treebank/combined"), find_nltk("propbank") / "prop.txt"
+    trees, pointers = wsj_sample_files()
     train, dev = (
         Split.of(f"section {n:02}", read_propbank(trees, pointers, sections=[n]), progress)
         for n in (1, 0)

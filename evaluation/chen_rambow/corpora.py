@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ccg.progress import Progress, silent
-from evaluation.datasets import MissingCorpus, find_nltk, load
+from evaluation.datasets import MissingCorpus, load, wsj_sample_files
 from srl.ltag import extractions
 from srl.ltag.candidates import Candidate, Parse
 from srl.ltag.model import gold_argument, whole_role
@@ -22,7 +22,7 @@ Corpus = tuple[Iterable[Sentence], Iterable[Sentence]]  # train, test
 
 
 def wsj_sample() -> Corpus:
-    trees, pointers = find_nltk("treebank/combined"), find_nltk("propbank") / "prop.txt"
+    trees, pointers = wsj_sample_files()
     train, test = (read_propbank(trees, pointers, sections=[number]) for number in (1, 0))
     return train, test
 

@@ -16,10 +16,12 @@ def _runs(sentence: Sentence) -> set[tuple[str, ...]]:
     return {words[i : i + _RUN] for i in range(max(len(words) - _RUN, 0) + 1)}
 
 
-def not_quoting(examples: Iterable[Sentence], corpus: Iterable[Sentence]) -> list[Sentence]:
-    """Leave out the examples that share half their runs of five words with `corpus`."""
+def not_quoting(
+    examples: Iterable[Sentence], corpus: Iterable[Sentence], share: float = 0.5
+) -> list[Sentence]:
+    """Leave out the examples that have this `share` of their five-word runs in `corpus`."""
     known = {run for sentence in corpus for run in _runs(sentence)}
-    return [x for x in examples if 2 * len((runs := _runs(x)) & known) < len(runs)]
+    return [x for x in examples if len((runs := _runs(x)) & known) < share * len(runs)]
 
 
 def usable(examples: Sequence[Sentence], corpus: Sequence[Sentence]) -> list[Sentence]:
