@@ -1,4 +1,4 @@
-"""The method's settings, chosen on training data. They depend on a corpus's size, not language."""
+"""The method's settings, chosen on training data. None depends on a corpus's language."""
 
 from dataclasses import dataclass, replace
 
@@ -55,6 +55,9 @@ class Settings:
     @classmethod
     def for_corpus(cls, words: int, spans: bool) -> "Settings":
         large = cls(batch=min(max(words // 100, 300), 700))
+        if not spans:
+            # Heads leave most of a derivation open, and guessing it would crowd out the roles.
+            large = replace(large, syntax_weight=0.1, forest_dropout=0.5)
         if words > 100_000:
             # By now the sparse features add nothing to spans but time.
             return replace(large, sparse=0, dropout=0.24, swaps=0.15) if spans else large
