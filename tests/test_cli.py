@@ -89,6 +89,14 @@ def test_bad_input_names_its_line_and_writes_nothing(label, tmp_path, format):
     one_line_error(label(tmp_path / "in.jsonl", "--format", format), "in.jsonl:2:")
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, and the tests may be one."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize(
     ("fault", "code", "message"),
     [
@@ -97,6 +105,7 @@ def test_bad_input_names_its_line_and_writes_nothing(label, tmp_path, format):
         (lambda: exec(f"raise OSError({errno.ENOSPC}, 'No space left')"), 1, "No space left"),
     ],
 )
+@pytest.mark.usefixtures("ctrl_c")
 def test_a_run_cut_short_leaves_the_old_file(label, tmp_path, monkeypatch, fault, code, message):
     out = tmp_path / "results" / "out.jsonl"
     out.parent.mkdir()
