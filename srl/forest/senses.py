@@ -73,7 +73,7 @@ class Senses:
     def learn(
         cls, corpus: Sequence[Sentence], rolesets: Sequence[Roleset], examples: Sequence[Sentence]
     ) -> "Senses":
-        # Examples show every sense about as often, so they only add to what the corpus says.
+        # Examples say nothing of frequency, so each form counts once, and less than a corpus token.
         tokens = 2 * _tokens(corpus) + list(dict.fromkeys(_tokens(examples)))
         pairs = [
             (word.lower(), lemma.lower())
