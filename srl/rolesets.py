@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -51,6 +52,11 @@ def read_examples(folder: StrPath) -> list[Sentence]:
     return found
 
 
+def shared_start(word: str, other: str) -> int:
+    """How many letters two words begin with in common."""
+    return sum(takewhile(bool, map(eq, word, other)))
+
+
 def _well_formed(xml: bytes) -> bool:
     try:
         ElementTree.fromstring(xml)
@@ -73,7 +79,7 @@ def _example(example: Element, sense: str) -> Sentence | None:
         if not inside or sorted(words[i] for i in places) != sorted((element.text or "").split()):
             return None
     labels = [Argument(role, s.start, s.stop) for role, s in zip(roles, spans, strict=True)]
-    predicate = max(marked, key=lambda i: len(commonprefix([words[i].lower(), sense])))
+    predicate = max(marked, key=lambda i: shared_start(words[i].lower(), sense))
     frame = make_frame(predicate, sense, [*labels, *(Argument("V", i) for i in marked)])
     return Sentence(tuple(words), frames=(frame,))
 

@@ -102,7 +102,7 @@ def _integer_program(constraints: list[Constraint], start: Cover, time_limit: fl
 
     problem.solve(WarmHiGHS(msg=False, timeLimit=time_limit, gapRel=0))
     # PuLP's statuses differ by version, and 3.3 calls a time-out optimal: go by HiGHS's bound.
-    highs = problem.solverModel
+    highs: Any = problem.solverModel
     values = highs.getSolution().col_value
     found = {number for number, value in zip(columns, values, strict=True) if value > 0.5}
     if len(found) >= len(start.chosen) or any(map(found.isdisjoint, constraints)):

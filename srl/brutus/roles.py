@@ -60,7 +60,7 @@ class Maxent(NamedTuple):
             starts = np.arange(len(features) + 1) * features.shape[1]
             matrix = csr_matrix((np.ones(features.size, "f4"), rows[features].ravel(), starts))
             model = LogisticRegression(
-                C=prior, solver="newton-cg", max_iter=_ITERATIONS, tol=_TOLERANCE
+                alpha=1 / prior, solver="newton-cg", max_iter=_ITERATIONS, tol=_TOLERANCE
             )
             # One thread, so that the sums, and with them the model, are the same everywhere.
             with threadpool_limits(1), warnings.catch_warnings():

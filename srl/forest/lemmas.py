@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
-from os.path import commonprefix
+
+from srl.rolesets import shared_start
 
 _CONTEXT = 2  # letters before the changed ending that a rule may look at
 
@@ -20,7 +21,7 @@ class Lemmatizer:
             known.setdefault(word, lemma)
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for word, lemma in known.items():
-            stem = len(commonprefix([word, lemma]))
+            stem = shared_start(word, lemma)
             for cut in range(max(stem - _CONTEXT, 1), stem + 1):
                 counts[word[cut:]][lemma[cut:]] += 1
         rules = {
