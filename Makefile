@@ -24,8 +24,8 @@ help:
 	@echo "make clean        remove .venv and build products; keep data/ and results/"
 
 $(VENV)/.installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"rolecall needs Python 3.11 or newer; name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and \
+		"rolecall needs Python 3.15 or newer; name one, as in: make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --editable .
 	@touch $@

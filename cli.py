@@ -1,6 +1,6 @@
 """The `rolecall` command: arguments, progress and exit codes.
 
-Each command imports what it needs when it runs, which keeps `--help` and small jobs quick.
+Imports are lazy, which keeps `--help` and small jobs quick.
 """
 
 import argparse
@@ -19,10 +19,27 @@ from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
+lazy from dataclasses import fields
+lazy from tempfile import TemporaryFile
 
-if TYPE_CHECKING:
-    from srl import Sentence
+lazy from numba.core import event
+lazy from rich import console, progress
+
+lazy import ccg
+lazy from ccg.base.files import atomic_write, read_lines
+lazy from ccg.errors import InputError
+lazy from evaluation.benchmarks.runner import run as run_benchmarks
+lazy from evaluation.data.install import install
+lazy from evaluation.scoring import score_files
+lazy from srl import Labeller, Sentence, TrainOptions, ltag, propbank, read_corpus
+lazy from srl.brutus import write_lattices
+lazy from srl.check import check_corpus
+lazy from srl.output import output_format, render
+lazy from srl.parallel import BATCH_WORDS, dask_cluster, with_derivations
+lazy from srl.rolesets import read_examples
+lazy from srl.views.terminal import to_table
+lazy from supertag import MaxentTagger, TagDictionary, induce, read_tagged, read_text
 
 __version__ = "0.1.0"
 
@@ -64,7 +81,6 @@ class Reporter:
             self._draw(task, done, total)
 
     def _draw(self, task: str, done: int, total: int | None) -> None:
-        from rich import console, progress
 
         if self._bars is None:
             self._bars = progress.Progress(
@@ -111,7 +127,6 @@ class Watch:
 @contextmanager
 def compile_notice(report: Reporter) -> Iterator[None]:
     """Say so, once, if numba has to compile. It sends no event for what it finds in its cache."""
-    from numba.core import event
 
     class Notice(event.Listener):
         said = False
@@ -132,7 +147,6 @@ def compile_notice(report: Reporter) -> Iterator[None]:
 
 
 def refuse(message: str, path: str | None = None) -> Exception:
-    from ccg.errors import InputError
 
     return InputError(message, path)
 
@@ -140,7 +154,6 @@ def refuse(message: str, path: str | None = None) -> Exception:
 @contextmanager
 def output(path: str | None, report: Reporter) -> Iterator[IO[str]]:
     """Standard output, or a file that appears only when it is whole."""
-    from ccg.files import atomic_write
 
     if path in (None, "-") and sys.stdout.isatty():
         report.close()
@@ -177,7 +190,6 @@ def check_output(args: Namespace) -> None:
 
 
 def check_writable(name: str) -> None:
-    from tempfile import TemporaryFile
 
     path = Path(name)
     if path.is_dir():
@@ -196,14 +208,12 @@ def corpus_path(name: str) -> str:
     return name
 
 
-def read_corpora(args: Namespace) -> "list[Sentence]":
-    from srl import read_corpus
+def read_corpora(args: Namespace) -> list[Sentence]:
 
     return [sentence for path in args.corpus for sentence in read_corpus(path, args.source)]
 
 
-def labeller_and_input(args: Namespace) -> tuple[Any, "Iterable[Sentence]"]:
-    from srl import Labeller
+def labeller_and_input(args: Namespace) -> tuple[Any, Iterable[Sentence]]:
 
     if args.text is None and args.file is None and sys.stdin.isatty():
         raise refuse('give a file, --text "some text", or - to type into standard input')
@@ -214,8 +224,6 @@ def labeller_and_input(args: Namespace) -> tuple[Any, "Iterable[Sentence]"]:
 
 
 def label(args: Namespace, report: Reporter) -> int:
-    from srl.output import output_format, render
-    from srl.streaming import BATCH_WORDS, dask_cluster
 
     labeller, sentences = labeller_and_input(args)
     if args.words_only or args.find_predicates:
@@ -244,10 +252,6 @@ def label(args: Namespace, report: Reporter) -> int:
 
 
 def train(args: Namespace, report: Reporter) -> None:
-    from dataclasses import fields
-
-    from srl import Labeller, TrainOptions
-    from srl.rolesets import read_examples
 
     args.examples = None if args.examples is None else read_examples(args.examples)
     is_device = Path(args.out).exists() and not Path(args.out).is_file()
@@ -262,7 +266,6 @@ def train(args: Namespace, report: Reporter) -> None:
 
 
 def lexicon(args: Namespace, report: Reporter) -> None:
-    from srl import Labeller
 
     entries = Labeller.load(args.model).lexicon(*args.entries)
     if args.json:
@@ -274,8 +277,6 @@ def lexicon(args: Namespace, report: Reporter) -> None:
 
 
 def score(args: Namespace, report: Reporter) -> None:
-    from evaluation.scoring import score_files
-    from srl.views.terminal import to_table
 
     scores = score_files(
         args.gold,
@@ -300,8 +301,6 @@ def score(args: Namespace, report: Reporter) -> None:
 
 
 def parse(args: Namespace, report: Reporter) -> int:
-    import ccg
-    from ccg.files import read_lines
 
     source = args.source or ccg.input_format(args.file or "-")
     names = ("lexicon", "grammar", "charts", "kbest", "budget", "jobs")
@@ -321,8 +320,6 @@ def parse(args: Namespace, report: Reporter) -> int:
 
 
 def parse_with_model(args: Namespace, report: Reporter) -> int:
-    import ccg
-    from srl.streaming import with_derivations
 
     labeller, sentences = labeller_and_input(args)
     watch = Watch("Parsing sentences", report)
@@ -338,20 +335,17 @@ def parse_with_model(args: Namespace, report: Reporter) -> int:
 
 
 def chart(args: Namespace, report: Reporter) -> None:
-    import ccg
 
     ccg.describe_chart(args.file, sys.stdout, args.sentence, args.format, width=screen_width())
 
 
 def supertag_dictionary(args: Namespace, report: Reporter) -> None:
-    from supertag import TagDictionary, read_tagged
 
     dictionary = TagDictionary.from_tagged(read_tagged(args.file, args.column), cutoff=args.cutoff)
     write_lines(dictionary.text.splitlines(), args.out, report)
 
 
 def supertag_induce(args: Namespace, report: Reporter) -> None:
-    from supertag import MaxentTagger, TagDictionary, induce, read_text
 
     settings = {k: getattr(args, k) for k in ("start", "minimise", "iterations", "time_limit")}
     dictionary = TagDictionary.load(args.dictionary)
@@ -363,13 +357,11 @@ def supertag_induce(args: Namespace, report: Reporter) -> None:
 
 
 def supertag_train(args: Namespace, report: Reporter) -> None:
-    from supertag import MaxentTagger, read_tagged
 
     MaxentTagger.train(read_tagged(args.file, args.column), progress=report).save(args.out)
 
 
 def supertag_tag(args: Namespace, report: Reporter) -> None:
-    from supertag import MaxentTagger, read_text
 
     tagger, sentences = MaxentTagger.load(args.tagger), iter(read_text(args.file))
 
@@ -384,15 +376,12 @@ def supertag_tag(args: Namespace, report: Reporter) -> None:
 
 
 def supertag_lattices(args: Namespace, report: Reporter) -> None:
-    from srl.brutus import write_lattices
 
     corpus = read_corpora(args)
     write_lattices(corpus, args.out, lexicon=args.lexicon, minimise=args.minimise, progress=report)
 
 
 def treebank(args: Namespace, report: Reporter) -> None:
-    import ccg
-    from srl import ltag, propbank
 
     sentences, semantic = read_corpora(args), args.grammar == "sem-tag"
     if args.draw and args.draw > len(sentences):
@@ -413,8 +402,6 @@ def treebank(args: Namespace, report: Reporter) -> None:
 
 
 def check(args: Namespace, report: Reporter) -> int:
-    from srl.check import check_corpus
-    from srl.views.terminal import to_table
 
     found = check_corpus(args.corpus, format=args.source, dev=args.dev, lexicon=args.lexicon)
     if args.json:
@@ -426,7 +413,6 @@ def check(args: Namespace, report: Reporter) -> int:
 
 
 def data(args: Namespace, report: Reporter) -> None:
-    from evaluation.data import install
 
     mirror = {"base_url": args.mirror} if args.mirror else {}
     write_lines(install(args.folder, progress=report, **mirror), None, report)
@@ -434,7 +420,7 @@ def data(args: Namespace, report: Reporter) -> None:
 
 def experiment(args: Namespace, report: Reporter) -> None:
     module, name = EXPERIMENTS[args.name]
-    run = getattr(import_module(f"evaluation.{module}"), name)
+    run = getattr(import_module(f"evaluation.experiments.{module}"), name)
     written = run(report) if args.name == "model" else run(Path(args.folder), report)
     if isinstance(written, Path) and written.suffix == ".md":
         write_lines(written.read_text("utf-8").splitlines(), None, report)
@@ -443,10 +429,9 @@ def experiment(args: Namespace, report: Reporter) -> None:
 
 
 def bench(args: Namespace, report: Reporter) -> int:
-    from evaluation.bench import run
 
     report.close()  # drawing would be timed too
-    tables, failures = run([args.name] if args.name else BENCHMARKS, args.folder, report)
+    tables, failures = run_benchmarks([args.name] if args.name else BENCHMARKS, args.folder, report)
     write_lines(tables, None, report)
     return FAILED if failures else 0
 

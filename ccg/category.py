@@ -1,7 +1,5 @@
 """Categories: atoms such as ``S[dcl]`` and functors such as ``(S[dcl]\\NP)/NP``."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

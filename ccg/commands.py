@@ -8,21 +8,21 @@ from typing import IO
 
 import numpy as np
 
-from ccg.chartfile import load_chart, save_chart
+from ccg.base.files import StrPath
+from ccg.base.progress import Progress, silent
 from ccg.derivation import Parse, Status
 from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.forest import Forests
+from ccg.forests.chartfile import load_chart, save_chart
+from ccg.forests.forest import Forests
 from ccg.formats import INPUT_FORMATS
 from ccg.formats import input_format as format_of
 from ccg.formats.auto import read_entries
 from ccg.formats.layout import visible
 from ccg.formats.readers import read_lattices
 from ccg.formats.writers import Writer, as_analysed
-from ccg.grammar import Grammar
-from ccg.lattices import Lattices
-from ccg.parser import DEFAULT_BUDGET, Parser
-from ccg.progress import Progress, silent
+from ccg.grammar.grammar import Grammar
+from ccg.parsing.lattices import Lattices
+from ccg.parsing.parser import DEFAULT_BUDGET, Parser
 
 
 class Summary:

@@ -1,7 +1,5 @@
 """Derivations as trees of Python objects, for people and for files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntFlag
@@ -9,7 +7,10 @@ from typing import Any, NamedTuple
 
 from ccg.category import Category
 from ccg.errors import InputError
-from ccg.rules import Rule
+from ccg.grammar.rules import Rule
+lazy from ccg.formats.auto import from_auto, to_auto
+lazy from ccg.formats.html import CSS, to_html
+lazy from ccg.formats.text import to_text
 
 
 class Status(IntFlag):
@@ -90,13 +91,11 @@ class Derivation:
         return tuple(leaf.word or "" for leaf in self.leaves())
 
     def to_auto(self) -> str:
-        from ccg.formats.auto import to_auto
 
         return to_auto(self)
 
     @staticmethod
     def from_auto(line: str) -> Derivation:
-        from ccg.formats.auto import from_auto
 
         return from_auto(line)
 
@@ -149,11 +148,9 @@ class Parse:
         return tuple(leaf.category for leaf in self.leaves())
 
     def __str__(self) -> str:
-        from ccg.formats.text import to_text
 
         return to_text(self)
 
     def _repr_html_(self) -> str:
-        from ccg.formats.html import CSS, to_html
 
         return f"<style>{CSS}</style>{to_html(self)}"

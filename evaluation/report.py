@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ccg.base.files import StrPath, atomic_write
 from ccg.errors import InputError
-from ccg.files import StrPath, atomic_write
-from evaluation.datasets import MissingCorpus
+from evaluation.data.datasets import MissingCorpus
 from evaluation.significance import Comparison, Interval
 
 _MARKUP = str.maketrans({"|": "\\|", "\n": " "})

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus import canonical_role, read_corpus
 from srl.corpus.blocks import Source
 from srl.corpus.roles import PREDICATE_LABELS, position

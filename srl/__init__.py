@@ -11,16 +11,13 @@
 - `Predictor` has AllenNLP's calls and output shape.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from srl.allennlp import Predictor
-    from srl.corpus import read_corpus, write_corpus
-    from srl.labeller import Document, Labeller
-    from srl.model import TrainOptions
-    from srl.output import render
-    from srl.sentence import Argument, Frame, Sentence
+# Lazy, because spaCy loads this package, for its component, into every pipeline.
+lazy from srl.corpus import read_corpus, write_corpus
+lazy from srl.integrations.allennlp import Predictor
+lazy from srl.labeller import Document, Labeller
+lazy from srl.model import TrainOptions
+lazy from srl.output import render
+lazy from srl.sentence import Argument, Frame, Sentence
 
 __all__ = [
     "Argument",
@@ -34,24 +31,3 @@ __all__ = [
     "render",
     "write_corpus",
 ]
-
-# Imported on first use: spaCy loads this package, for its component, into every pipeline.
-_MODULES = {
-    "allennlp": ("Predictor",),
-    "corpus": ("read_corpus", "write_corpus"),
-    "labeller": ("Document", "Labeller"),
-    "model": ("TrainOptions",),
-    "output": ("render",),
-    "sentence": ("Argument", "Frame", "Sentence"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"srl.{module}"), name)
-    raise AttributeError(f"module 'srl' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus import canonical_role, read_corpus
 from srl.labeller import MAX_WORDS
 from srl.sentence import Frame, Sentence

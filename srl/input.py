@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 from srl.corpus import FORMATS, corpus_format, read_corpus
 from srl.sentence import Sentence
 from srl.tokenizer import Tokenizer

@@ -7,48 +7,38 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ccg.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.files import StrPath
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError, RolecallError
-from ccg.files import StrPath
-from ccg.progress import Progress, silent
 from srl.input import read_input
-from srl.model import METHODS, Model, TrainOptions, model_class
-from srl.sentence import Argument, Frame, Sentence
-from srl.streaming import (
+from srl.methods import METHODS, MODEL_FORMAT, model_class, train_model
+from srl.model import Model, TrainOptions
+from srl.parallel import (
     BATCH_WORDS,
     batches,
     collector_paused,
     job_settings,
     map_batches,
 )
+from srl.sentence import Argument, Frame, Sentence
 from srl.tokenizer import Tokenizer
 from srl.views.segments import span_of, span_text
-
-if TYPE_CHECKING:
-    from ccg import Parse
+lazy from ccg import Parse
+lazy from srl.views.html import notebook_html
 
 BUNDLED_MODEL = Path(__file__).with_name("data") / "english.rolecall"
-MODEL_FORMAT = 1
 MAX_WORDS = 1000
-
-# The options that only some methods read. The others refuse them, rather than ignore them.
-_OPTION_METHODS = {
-    "lexicon": ("forest", "chart", "c-dep", "c-dep+"),
-    "charts": ("forest", "chart", "c-dep", "c-dep+"),
-    **dict.fromkeys(
-        ("vectors", "raw_text", "frames", "examples", "passes", "checkpoint"), ("forest",)
-    ),
-}
 
 
 class Document(list[Sentence]):
     """The labelled sentences of one text. A notebook shows it as the HTML page does."""
 
-    def __init__(self, sentences: Iterable[Sentence] = (), labeller: "Labeller | None" = None):
+    def __init__(self, sentences: Iterable[Sentence] = (), labeller: Labeller | None = None):
         super().__init__(sentences)
         self._labeller = labeller
 
@@ -61,7 +51,6 @@ class Document(list[Sentence]):
         return [frame for sentence in self for frame in sentence.frames]
 
     def _repr_html_(self) -> str:
-        from srl.views.html import notebook_html
 
         return notebook_html(self, self._labeller.derivations if self._labeller else None)
 
@@ -82,22 +71,7 @@ class Labeller:
     ) -> Self:
         """Learn a model and a tokeniser from sentences with frames."""
         options = options or TrainOptions()
-        method = model_class(options.method)
-        for option, methods in _OPTION_METHODS.items():
-            if getattr(options, option) is not None and options.method not in methods:
-                flag = option.replace("_", "-")
-                raise InputError(f"the {options.method} method has no use for --{flag}; drop it")
-        sentences = [sentence for sentence in corpus if sentence.words]
-        if not any(frame.arguments for sentence in sentences for frame in sentence.frames):
-            raise InputError("the corpus has no roles to learn from; see `rolecall check`")
-        if options.method in _OPTION_METHODS["lexicon"] and options.charts is None:
-            from supertag.lexicon import default_lexicon
-
-            tags = [tag for sentence in sentences for tag in sentence.pos or ()]
-            options = replace(options, lexicon=options.lexicon or default_lexicon(tags))
-            progress("lexicon", 1, 1, f"Seed lexicon: {options.lexicon}")
-        model = method.train(sentences, options, progress)
-        return cls(model, Tokenizer.learn(sentences), options.method)
+        return cls(*train_model(corpus, options, progress), options.method)
 
     def save(self, path: StrPath) -> None:
         """Write one self-contained file, atomically."""
@@ -185,12 +159,12 @@ class Labeller:
         """
         return read_input(path, format, self.tokenizer)
 
-    def derivations(self, sentences: Iterable[Sentence], *, jobs: int = 1) -> "list[Parse | None]":
+    def derivations(self, sentences: Iterable[Sentence], *, jobs: int = 1) -> list[Parse | None]:
         """Each sentence's best CCG parse; None if it is refused or the method has none."""
         stream = batches(map(self._tokenised, sentences), BATCH_WORDS // abs(jobs))
         return list(chain.from_iterable(map_batches(Labeller._derive_batch, self, stream, jobs)))
 
-    def _derive_batch(self, sentences: list[Sentence]) -> "list[Parse | None]":
+    def _derive_batch(self, sentences: list[Sentence]) -> list[Parse | None]:
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
         with job_settings():
             inputs = [self._as_in_training(sentences[i]) for i in wanted]
@@ -259,7 +233,7 @@ def _without_model(sentence: Sentence) -> Sentence | None:
     return replace(sentence, frames=(), error=error)
 
 
-def _own_words(parse: "Parse | None", sentence: Sentence) -> "Parse | None":
+def _own_words(parse: Parse | None, sentence: Sentence) -> Parse | None:
     if parse is None:
         return None
     for leaf, word in zip(parse.leaves(), sentence.words, strict=True):

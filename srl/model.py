@@ -2,28 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any, Protocol, Self
 
-from ccg.arrayfile import Arrays
-from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.progress import Progress, silent
+from ccg.base.arrayfile import Arrays
+from ccg.base.files import StrPath
+from ccg.base.progress import Progress, silent
 from srl.sentence import Sentence
-
-if TYPE_CHECKING:
-    from ccg import Parse
-
-# Imported on demand, so that labelling with one method never loads another's libraries.
-METHODS = {
-    "forest": "srl.forest:ForestModel",
-    "chart": "srl.brutus:BrutusModel",
-    "c-dep": "srl.brutus:BrutusModel",
-    "c-dep+": "srl.brutus:BrutusModel",
-    "gold": "srl.brutus:BrutusModel",
-    "synt-tag": "srl.ltag:TagModel",
-    "sem-tag": "srl.ltag:TagModel",
-}
+lazy from ccg import Parse
 
 
 @dataclass(frozen=True)
@@ -57,7 +42,7 @@ class Model(Protocol):
         them. Each argument has a span, a head and a score. Threads may call this at once.
         """
 
-    def derivations(self, sentences: Sequence[Sentence]) -> "list[Parse | None]":
+    def derivations(self, sentences: Sequence[Sentence]) -> list[Parse | None]:
         """Return each sentence's best CCG derivation, or None if the method has none."""
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
@@ -66,10 +51,3 @@ class Model(Protocol):
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         """The inverse of `state`."""
-
-
-def model_class(method: str) -> type[Model]:
-    if method not in METHODS:
-        raise InputError(f"unknown method {method!r}; choose one of {', '.join(METHODS)}")
-    module, name = METHODS[method].split(":")
-    return getattr(import_module(module), name)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import ccg
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
-from srl.allennlp import to_allennlp
 from srl.corpus import format_sentence
+from srl.integrations.allennlp import to_allennlp
+from srl.parallel import Derive, with_derivations
 from srl.sentence import Sentence
-from srl.streaming import Derive, with_derivations
 from srl.views.html import html_page
 from srl.views.terminal import to_terminal
 

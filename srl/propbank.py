@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from ccg import Derivation
+from ccg.base.files import StrPath
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.progress import Progress, silent
 from srl.sentence import Argument, Frame, Sentence
 from supertag.treebank import (
     Instance,

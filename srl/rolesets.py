@@ -9,8 +9,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus.roles import make_frame
 from srl.sentence import Argument, Sentence
 
@@ -72,7 +72,7 @@ def _example(example: Element, sense: str) -> Sentence | None:
         marked = sorted(map(int, rel.attrib["relloc"].split()))
         spans = [range(int(a.attrib["start"]), int(a.attrib["end"]) + 1) for a in args]
         roles = [a.attrib["type"] for a in args]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None
     for places, element in [(marked, rel), *zip(spans, args, strict=True)]:
         inside = places and places[0] >= 0 and places[-1] < len(words)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import numpy as np
+lazy import pulp
 
 Constraint = frozenset[int]
 
@@ -82,7 +82,6 @@ def _greedy(constraints: list[Constraint]) -> set[int]:
 
 
 def _integer_program(constraints: list[Constraint], start: Cover, time_limit: float) -> Cover:
-    import pulp
 
     problem = pulp.LpProblem("cover", pulp.LpMinimize)
     variables = {
@@ -93,15 +92,10 @@ def _integer_program(constraints: list[Constraint], start: Cover, time_limit: fl
     for constraint in constraints:
         problem += pulp.lpSum(variables[number] for number in sorted(constraint)) >= 1
     columns = [int(variable.name[1:]) for variable in problem.variables()]
-
-    class WarmHiGHS(pulp.HiGHS):  # PuLP 3.3 has no warm start for HiGHS
-        def callSolver(self, lp: Any, **options: Any) -> None:
-            values = np.array([number in start.chosen for number in columns], float)
-            lp.solverModel.setSolution(len(columns), np.arange(len(columns), dtype="i4"), values)
-            super().callSolver(lp, **options)
-
-    problem.solve(WarmHiGHS(msg=False, timeLimit=time_limit, gapRel=0))
-    # PuLP's statuses differ by version, and 3.3 calls a time-out optimal: go by HiGHS's bound.
+    for number, variable in variables.items():
+        variable.setInitialValue(int(number in start.chosen))
+    problem.solve(pulp.HiGHS(msg=False, timeLimit=time_limit, gapRel=0, warmStart=True))
+    # HiGHS's bound tells how near a time-out came.
     highs: Any = problem.solverModel
     values = highs.getSolution().col_value
     found = {number for number, value in zip(columns, values, strict=True) if value > 0.5}

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from ccg.base.files import StrPath, atomic_write, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, atomic_write, read_lines
 from supertag.tagged import TaggedSentence
 
 _OPEN_CLASSES = 10
@@ -20,9 +20,7 @@ class TagDictionary:
             raise InputError("a tag dictionary needs words, and a tag for each of them")
 
     @classmethod
-    def from_tagged(
-        cls, sentences: Iterable[TaggedSentence], cutoff: float = 0.0
-    ) -> "TagDictionary":
+    def from_tagged(cls, sentences: Iterable[TaggedSentence], cutoff: float = 0.0) -> TagDictionary:
         """Give each word the tags with at least `cutoff` of its tokens, and its commonest."""
         if not 0 <= cutoff <= 1:
             raise InputError(f"the cutoff {cutoff} is not a share from 0 to 1; 10% is 0.1")
@@ -37,7 +35,7 @@ class TagDictionary:
         return cls(entries)
 
     @classmethod
-    def load(cls, path: StrPath) -> "TagDictionary":
+    def load(cls, path: StrPath) -> TagDictionary:
         """Read lines of a word and its tags. A word may have several lines."""
         entries: dict[str, list[str]] = defaultdict(list)
         for number, line in read_lines(path):

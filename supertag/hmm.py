@@ -7,15 +7,14 @@ corpus is a single chain.
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
+from ccg.base.jit import jit, jit_vector
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.jit import jit, jit_vector
-from ccg.progress import Progress, silent
 
-Word = TypeVar("Word", bound=Hashable)
 Layout = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 MAX_TAGS = 4000  # transitions are a dense matrix
@@ -34,9 +33,9 @@ class Trellis:
     entry_tag: np.ndarray
 
     @classmethod
-    def build(
+    def build[Word: Hashable](
         cls, sentences: Sequence[Sequence[Word]], lookup: Callable[[Word], Sequence[str]]
-    ) -> "Trellis":
+    ) -> Trellis:
         """Number the words and tags. A word's entries keep the order that `lookup` gives."""
         numbers: dict[Word, int] = {}
         tokens = [0]
@@ -73,7 +72,7 @@ class Trellis:
         """The arrays that kernels read."""
         return self.tokens, self.first_entry, self.first_node, self.entry_tag
 
-    def restricted(self, entries: np.ndarray) -> "Trellis":
+    def restricted(self, entries: np.ndarray) -> Trellis:
         """Keep the listed entries only: those on a path, say."""
         kept = np.unique(entries)
         first_entry = np.searchsorted(kept, self.first_entry)
@@ -92,13 +91,13 @@ class Hmm(NamedTuple):
     emissions: np.ndarray  # P(word | tag) for each entry
 
     @classmethod
-    def from_counts(cls, trellis: Trellis, transitions: np.ndarray, emissions: np.ndarray) -> "Hmm":
+    def from_counts(cls, trellis: Trellis, transitions: np.ndarray, emissions: np.ndarray) -> Hmm:
         leaving = transitions.sum(axis=1, keepdims=True)
         emitted = np.bincount(trellis.entry_tag, emissions)[trellis.entry_tag]
         return cls(transitions / np.where(leaving > 0, leaving, 1), emissions / emitted)
 
     @classmethod
-    def start(cls, trellis: Trellis, transitions: np.ndarray) -> "Hmm":
+    def start(cls, trellis: Trellis, transitions: np.ndarray) -> Hmm:
         """The given transitions, with each tag emitting its words alike."""
         return cls.from_counts(trellis, transitions, np.ones(len(trellis.entry_tag)))
 

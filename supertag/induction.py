@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.progress import Progress, silent
 from supertag import hmm, minimisation
 from supertag.combinability import informed_transitions
 from supertag.dictionary import TagDictionary

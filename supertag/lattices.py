@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ccg import Category, Forests, Lattices, Parser
-from ccg.progress import Progress, silent
+from ccg.base.progress import Progress, silent
 from supertag import hmm
 from supertag.combinability import informed_transitions
 from supertag.hmm import Hmm, Trellis

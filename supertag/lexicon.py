@@ -15,8 +15,8 @@ from functools import cache
 from pathlib import Path
 
 from ccg import Category
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 
 BUNDLED = ("english", "universal")
 _ANY_TAG = "*"
@@ -66,12 +66,12 @@ class SeedLexicon:
         self.words: tuple[str, ...] = tuple(self._by_word)
 
     @classmethod
-    def from_text(cls, text: str) -> "SeedLexicon":
+    def from_text(cls, text: str) -> SeedLexicon:
         """Read a lexicon from the `text` of another."""
         return cls(text)
 
     @classmethod
-    def load(cls, source: StrPath) -> "SeedLexicon":
+    def load(cls, source: StrPath) -> SeedLexicon:
         """Read "english", "universal" or a lexicon file."""
         return _bundled(str(source)) if source in BUNDLED else _read(source)
 

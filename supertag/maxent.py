@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.files import StrPath
+from ccg.base.jit import jit
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.jit import jit
-from ccg.progress import Progress, silent
 from supertag.tagged import TaggedSentence
 
 Words = Sequence[Sequence[str]]
@@ -114,7 +114,7 @@ class MaxentTagger:
         passes: int = 4,
         seed: int = 0,
         progress: Progress = silent,
-    ) -> "MaxentTagger":
+    ) -> MaxentTagger:
         """Maximise likelihood times a Gaussian prior of variance `prior`, by AdaGrad."""
         if any(len(sentence.words) != len(sentence.tags) for sentence in sentences):
             raise InputError("each word needs one tag")
@@ -176,7 +176,7 @@ class MaxentTagger:
         return meta, self._tables._asdict()
 
     @classmethod
-    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> "MaxentTagger":
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> MaxentTagger:
         # Copies, since read-only arrays would make numba compile the kernels a second time.
         tables = _Tables(*(np.array(arrays[name]) for name in _Tables._fields))
         return cls(meta["tags"], meta["vocabulary"], tables, meta["pos"])
@@ -185,7 +185,7 @@ class MaxentTagger:
         save_arrays(path, "tagger", _VERSION, *self.state())
 
     @classmethod
-    def load(cls, path: StrPath) -> "MaxentTagger":
+    def load(cls, path: StrPath) -> MaxentTagger:
         return cls.from_state(*load_arrays(path, "tagger", _VERSION))
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.jit import jit
+from ccg.base.jit import jit
 from supertag.cover import Constraint, solve_cover
 from supertag.hmm import Layout, Trellis
 

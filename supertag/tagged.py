@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 
 _COMMENT = re.compile(r"#+( +(?!#)|$)")
 _CONLLU_ID = re.compile(r"\d+([-.]\d+)?")

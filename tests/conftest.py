@@ -48,7 +48,7 @@ def rolecall(capsys, monkeypatch, tmp_path_factory):
 @pytest.fixture
 def toy(monkeypatch):
     """A labeller over tests/toy.py's model, registered as a method so that it saves and loads."""
-    from srl.model import METHODS
+    from srl.methods import METHODS
     from tests.toy import toy_labeller
 
     monkeypatch.setitem(METHODS, "toy", "tests.toy:ToyModel")

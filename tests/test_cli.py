@@ -13,7 +13,7 @@ import ccg
 import cli
 from srl import Labeller, output, read_corpus
 from srl.corpus import SAMPLE
-from srl.model import METHODS
+from srl.methods import METHODS
 from tests.toy import ToyModel
 
 CONLLU = (

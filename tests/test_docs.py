@@ -13,7 +13,7 @@ def test_examples_run(page, tmp_path):
 def test_integration_examples_run(tmp_path):
     pytest.importorskip("distributed")
     pytest.importorskip("spacy")
-    import srl.spacy_component  # noqa: F401  (the entry point needs an installed copy)
+    import srl.integrations.spacy_component  # noqa: F401  (the entry point needs an installed copy)
 
     assert run_page("docs/integrations.md", tmp_path)
 

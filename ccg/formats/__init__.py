@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ccg.files import StrPath
+from ccg.base.files import StrPath
 
 FORMATS = ("pretty", "jsonl", "auto", "deps", "latex", "html")
 # `auto` keeps the given trees, and `auto-tags` parses their supertags afresh.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ccg.analysis import FRAGMENTS
+from ccg.base.files import StrPath, read_lines
 from ccg.category import Category
 from ccg.derivation import Derivation, Parse
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
+from ccg.grammar.analysis import FRAGMENTS
 
 _NODE = re.compile(
     r"\s*(?:\(<T\s+(\S+)\s+(\d)\s+(\d)>|\(<L\s+(\S+)\s+(\S+)\s+\S+\s+(\S+)\s+\S+?\s*>\)|(\)))"

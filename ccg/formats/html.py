@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
+lazy from rich.cells import cell_len
+
 from ccg.derivation import Derivation, Parse
 from ccg.formats.layout import as_parse, note, rows, visible
 
@@ -57,7 +59,6 @@ def _tree(parse: Parse) -> str:
 
 
 def _arcs(parse: Parse) -> str:
-    from rich.cells import cell_len
 
     words, centres, width = parse.words, [], 0.0
     for word in words:

@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from ccg.derivation import Parse, Status
-from ccg.rules import Rule
-from ccg.trees import Trees
+from ccg.forests.trees import Trees
+from ccg.grammar.rules import Rule
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _quote = json.encoder.encode_basestring

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ccg.base.files import StrPath, read_lines
 from ccg.category import Category
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 from ccg.formats import input_format as format_of
 from ccg.formats.auto import from_auto
-from ccg.lattices import LatticeBuilder, Lattices, Supertags
+from ccg.parsing.lattices import LatticeBuilder, Lattices, Supertags
 
 BATCH_WORDS = 1 << 15
 ANY_WORD = "*"
@@ -62,7 +62,7 @@ def _json(line: str) -> Record:
     name = "" if name is None else str(name)
     try:
         "".join([*words, *(pos or ()), name]).encode()
-    except (TypeError, UnicodeEncodeError):
+    except TypeError, UnicodeEncodeError:
         raise InputError('"words" and "pos" must be lists of Unicode strings') from None
     return Record(words, record["supertags"], pos, name)
 

@@ -1,8 +1,10 @@
 """Derivations for a terminal, as plain text."""
 
+lazy from rich.cells import cell_len
+
 from ccg.derivation import Derivation, Parse
 from ccg.formats.layout import as_parse, note, rows, symbol, visible
-from ccg.lattices import offsets_of
+from ccg.parsing.lattices import offsets_of
 
 
 def to_text(item: Parse | Derivation, width: int = 100) -> str:
@@ -13,7 +15,6 @@ def to_text(item: Parse | Derivation, width: int = 100) -> str:
 
 
 def _picture(parse: Parse, limit: int) -> list[str]:
-    from rich.cells import cell_len
 
     words, table = [visible(word) for word in parse.words], rows(parse)
     widths = [cell_len(word) + 2 for word in words]  # each with the gap after it

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import IO
 
+from ccg.base.files import StrPath
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.forest import Forests
+from ccg.forests.forest import Forests
 from ccg.formats import FORMATS, html, latex
 from ccg.formats.auto import auto_entry, field
 from ccg.formats.jsonl import parse_line, tree_lines
 from ccg.formats.layout import visible
 from ccg.formats.text import to_text
-from ccg.grammar import Grammar
+from ccg.grammar.grammar import Grammar
 
 NO_PARSE = Parse((), (), Status.FRAGMENTS)
 _FRAMES = {"html": (html.PAGE_START, html.PAGE_END), "latex": (latex.PREAMBLE, latex.END)}

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import ccg
 from ccg import Derivation, Forests, Grammar, Lattices, Parser
+from ccg.base.files import StrPath
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.files import StrPath
-from ccg.progress import Progress, silent
 from srl.sentence import Sentence
 from supertag import MaxentTagger, SeedLexicon, TaggedSentence, default_lexicon, seed_lattices
+lazy from srl.propbank import gold_derivations
 
 Tags = list[tuple[str, ...]]
 
@@ -110,7 +111,6 @@ def stored_charts(corpus: Sequence[Sentence], path: StrPath, jobs: int = 1) -> C
 
 def gold_charts(corpus: Sequence[Sentence], progress: Progress = silent) -> Charts:
     """The charts of the sentences whose trees convert to CCG."""
-    from srl.propbank import gold_derivations
 
     pairs = zip(corpus, gold_derivations(corpus, progress), strict=True)
     converted = [(sentence, tree) for sentence, tree in pairs if tree is not None]

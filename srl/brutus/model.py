@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from ccg import Forests, Grammar, Parse, Parser
-from ccg.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.progress import Progress, silent
 from srl.brutus.charts import Charts, Tags, gold_charts, seed_charts, stored_charts, worded
 from srl.brutus.predicates import Senses, find_predicates, train_finder
 from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
@@ -26,7 +26,7 @@ class Harvest(NamedTuple):
     supertagged: list[TaggedSentence]  # from the best parses, to teach the secondary supertagger
 
     @classmethod
-    def gather(cls, charts: Charts, progress: Progress = silent) -> "Harvest":
+    def gather(cls, charts: Charts, progress: Progress = silent) -> Harvest:
         examples, tagged = Examples(Senses.learn(charts.sentences)), []
         for forests, sentences in charts.batches():
             names = [str(category) for category in forests.lattices.categories]

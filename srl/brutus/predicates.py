@@ -16,7 +16,7 @@ class Senses(NamedTuple):
     by_word: dict[str, str]
 
     @classmethod
-    def learn(cls, corpus: Iterable[Sentence]) -> "Senses":
+    def learn(cls, corpus: Iterable[Sentence]) -> Senses:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence in corpus:
             for frame in sentence.frames:

@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_matrix
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.linear_model import LogisticRegression
+lazy from threadpoolctl import threadpool_limits
 
 from ccg import Category, Forests, Trees
-from ccg.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays
+from ccg.base.files import read_lines
 from ccg.errors import InputError
-from ccg.files import read_lines
 from srl.brutus.features import (
     DEPENDENCY,
     NO_DEPENDENCY,
@@ -45,12 +49,8 @@ class Maxent(NamedTuple):
     @classmethod
     def fit(
         cls, features: np.ndarray, labels: np.ndarray, weight: np.ndarray, size: int, prior: float
-    ) -> "Maxent":
+    ) -> Maxent:
         """Learn the classes 0 to max(labels), which all occur, under a Gaussian prior."""
-        from scipy.sparse import csr_matrix
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-        from threadpoolctl import threadpool_limits
 
         seen = np.bincount(features.ravel(), minlength=size) > 0
         rows = (np.cumsum(seen) * seen).astype(np.int32)
@@ -186,7 +186,7 @@ class RoleModel:
     exceptions: tuple[str, ...] = ()
 
     @classmethod
-    def train(cls, examples: Examples, *, identifier: bool, syntax: bool = True) -> "RoleModel":
+    def train(cls, examples: Examples, *, identifier: bool, syntax: bool = True) -> RoleModel:
         """Fit the classifier and, if asked, the identifier; without `syntax`, on words alone."""
         features, labels, weight = examples.arrays()
         features = features if syntax else features[:, :SYNTAX]
@@ -273,7 +273,7 @@ class RoleModel:
         }
 
     @classmethod
-    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> "RoleModel":
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> RoleModel:
         def stage(name: str) -> Maxent:
             return Maxent(*(arrays[f"{name}.{part}"] for part in Maxent._fields))
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from sys import intern
 from typing import Any, NamedTuple
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 
 OnError = Callable[[InputError], None]
 BLANK = frozenset({"_", "-", ""})

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from sys import intern
 from typing import Any
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_spaces, split_tabs
 from srl.corpus.brackets import is_bracket_column, read_spans, read_tree
 from srl.corpus.heads import read_heads

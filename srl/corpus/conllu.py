@@ -7,8 +7,8 @@ from itertools import chain
 from sys import intern
 from typing import Any
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_tabs
 from srl.corpus.heads import read_heads
 from srl.corpus.roles import make_frame

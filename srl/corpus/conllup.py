@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus.blocks import BLANK, Block, OnError, read_blocks, split_tabs
 from srl.corpus.conllu import read_block, word_rows
 from srl.corpus.roles import make_frame

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 from srl.corpus.blocks import OnError, Source
 from srl.corpus.roles import make_frame
 from srl.sentence import Argument, Frame, Sentence
@@ -37,7 +37,7 @@ def _decode(line: str) -> Any:
         raise InputError(f"this is not JSON ({cause}); write one whole object a line") from None
     except UnicodeEncodeError:
         raise InputError("a \\u escape holds half a character; remove or complete it") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError("this JSON is too deep or has too long a number; simplify it") from None
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from srl.corpus import conll, conllu, conllup, jsonl
 from srl.corpus.blocks import OnError, refuse
 from srl.sentence import Sentence
+lazy from srl.propbank import read_propbank
 
 FORMATS = ("jsonl", "conllu", "conllup", "conll", *conll.LAYOUTS, "mrg")
 _EXTENSIONS = {name: name for name in FORMATS} | {
@@ -57,8 +58,6 @@ def _read_file(path: StrPath, format: str, on_error: OnError) -> Iterator[Senten
     if format == "conllup":
         return conllup.read(path, on_error)
     if format == "mrg":
-        from srl.propbank import read_propbank  # brings in the treebank code
-
         return iter(read_propbank(path))
     return conll.read(path, None if format == "conll" else format, on_error)
 

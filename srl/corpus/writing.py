@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ccg.base.files import StrPath, atomic_write
 from ccg.errors import InputError
-from ccg.files import StrPath, atomic_write
 from srl.corpus import conll, conllu, jsonl
 from srl.corpus.blocks import Block, Source, split_spaces, split_tabs
 from srl.corpus.brackets import parse_column, span_column

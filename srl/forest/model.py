@@ -10,24 +10,30 @@ from typing import Any, Self
 import numpy as np
 
 from ccg import Grammar, Parse
-from ccg.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays
+from ccg.base.files import read_lines
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.files import read_lines
-from ccg.progress import Progress, silent
-from srl.forest.chart import Chart, Syntax, slot_kinds
-from srl.forest.constraints import Constraints
+from srl.forest.decoding.constraints import Constraints
+from srl.forest.decoding.labelling import BatchLabeller, Calibration
+from srl.forest.decoding.pairs import choose_cues
 from srl.forest.examples import usable
-from srl.forest.labelling import BatchLabeller, Calibration
-from srl.forest.lattice import Prior
-from srl.forest.network import Network
-from srl.forest.nn.tape import Tape
-from srl.forest.pairs import choose_cues
-from srl.forest.senses import Senses
+from srl.forest.inventory.senses import Senses
+from srl.forest.inventory.vectors import (
+    NO_VECTORS,
+    Vectors,
+    count_vectors,
+    join_vectors,
+    read_vectors,
+)
+from srl.forest.inventory.vocabulary import Vocabulary
+from srl.forest.scorers.network import Network
+from srl.forest.scorers.nn.tape import Tape
+from srl.forest.scorers.storage import pack, unpack
 from srl.forest.settings import Settings
-from srl.forest.storage import pack, unpack
-from srl.forest.training import fit, length_batches
-from srl.forest.vectors import NO_VECTORS, Vectors, count_vectors, join_vectors, read_vectors
-from srl.forest.vocabulary import Vocabulary
+from srl.forest.syntax.chart import Chart, Syntax, slot_kinds
+from srl.forest.syntax.lattice import Prior
+from srl.forest.training.loop import fit, length_batches
 from srl.model import TrainOptions
 from srl.rolesets import read_rolesets
 from srl.sentence import Sentence

@@ -53,7 +53,7 @@ class Settings:
     threshold: float = 0.38
 
     @classmethod
-    def for_corpus(cls, words: int, spans: bool) -> "Settings":
+    def for_corpus(cls, words: int, spans: bool) -> Settings:
         large = cls(batch=min(max(words // 100, 300), 700))
         if not spans:
             # Heads leave most of a derivation open, and guessing it would crowd out the roles.

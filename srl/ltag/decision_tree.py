@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csc_array
+lazy from sklearn.tree import DecisionTreeClassifier
 
-from ccg.arrayfile import Arrays
-from ccg.jit import jit
+from ccg.base.arrayfile import Arrays
+from ccg.base.jit import jit
 
 Row = Sequence[str]
 
@@ -48,10 +50,8 @@ class DecisionTree:
     @classmethod
     def train(
         cls, rows: Sequence[Row], labels: Sequence[str], *, least: int = 1, seed: int = 0
-    ) -> "DecisionTree":
+    ) -> DecisionTree:
         """Grow a tree whose leaves hold at least `least` rows; 1 leaves it unpruned."""
-        from scipy.sparse import csc_array
-        from sklearn.tree import DecisionTreeClassifier
 
         counts = [Counter(column) for column in zip(*rows, strict=True)]
         tests = [(c, v) for c, seen in enumerate(counts) for v in seen if seen[v] >= least]
@@ -92,6 +92,6 @@ class DecisionTree:
         return {"labels": self._labels, "values": self._values}, self._nodes._asdict()
 
     @classmethod
-    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> "DecisionTree":
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> DecisionTree:
         nodes = _Nodes(*(np.array(arrays[name]) for name in _Nodes._fields))
         return cls(meta["labels"], meta["values"], nodes)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from ccg.arrayfile import Arrays
-from ccg.progress import Progress, silent
+from ccg.base.arrayfile import Arrays
+from ccg.base.progress import Progress, silent
 from srl.ltag.candidates import Candidate, Parse
 from srl.ltag.decision_tree import DecisionTree
 from srl.ltag.predicates import Predicates

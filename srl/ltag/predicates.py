@@ -20,7 +20,7 @@ class Predicates(NamedTuple):
     senses: dict[str, str]  # by key, and by the word alone
 
     @classmethod
-    def learn(cls, corpus: Sequence[Sentence], parses: Iterable[Parse]) -> "Predicates":
+    def learn(cls, corpus: Sequence[Sentence], parses: Iterable[Parse]) -> Predicates:
         votes: dict[str, int] = defaultdict(int)
         senses: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence, parse in zip(corpus, parses, strict=True):

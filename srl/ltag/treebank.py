@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ccg.progress import Progress, silent
+from ccg.base.progress import Progress, silent
 from srl.propbank import gold_tree
 from srl.sentence import Sentence
 from supertag.ltag import Extraction, Grammar, draw, extract

@@ -82,7 +82,7 @@ def case(chunk: str) -> str:
     return "other"
 
 
-def ending(words: "list[str] | tuple[str, ...]") -> str | None:
+def ending(words: list[str] | tuple[str, ...]) -> str | None:
     """The terminal that `words` end in: "stop", "dots" or "mark", with "+" if closers follow."""
     for back, word in enumerate(reversed(words[-5:])):
         if not word.strip(TERMINALS):

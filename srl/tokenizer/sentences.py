@@ -11,6 +11,7 @@ from srl.sentence import Sentence
 from srl.tokenizer.characters import CHUNK, case, ending, fold, is_opener
 from srl.tokenizer.habits import Habits
 from srl.tokenizer.words import Chunk, WordCutter
+lazy from srl.tokenizer.learning import learn_habits
 
 _LINE_ENDS = tuple("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")
 _UP_TO_SPACE = re.compile(r".*[ \t]", re.DOTALL)
@@ -39,7 +40,6 @@ class Tokenizer:
     @classmethod
     def learn(cls, sentences: Iterable[Sentence]) -> Self:
         """Learn from sentences' words, and from their `text` where they have it."""
-        from srl.tokenizer.learning import learn_habits  # labelling has no use for it
 
         return cls(learn_habits(sentences))
 
@@ -143,7 +143,7 @@ class Tokenizer:
             return words[-200:].count(chunk) % 2 == 1
         return chunk == "''" or not is_opener(chunk[0])
 
-    def _settle_period(self, draft: "_Draft", following: str) -> str:
+    def _settle_period(self, draft: _Draft, following: str) -> str:
         """Give a period back to the rare or ambiguous word before it, if the next word says so."""
         habits, stem, next_case = self._habits, draft.words[-2], case(following)
         if stem in habits.ambiguous:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import ccg
+from srl.parallel import Derive, with_derivations
 from srl.sentence import Frame, Sentence
-from srl.streaming import Derive, with_derivations
 from srl.views.segments import Segment, family, segments, span_text
 
 _OPEN_DERIVATIONS = 3  # later ones start folded, so that a long page can be skimmed

@@ -4,6 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from srl.sentence import Sentence
 from srl.views.segments import family, span_of, span_text
 
@@ -63,10 +68,6 @@ def to_terminal(sentence: Sentence, colour: bool = False) -> str:
 
 def to_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A table styled for standard output. Named columns hold figures, and are set to the right."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD, show_header=any(columns), show_edge=False)
     for column in columns:

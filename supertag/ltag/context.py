@@ -10,8 +10,8 @@ from zlib import crc32
 
 import numpy as np
 
-from ccg.jit import jit
-from ccg.progress import Progress
+from ccg.base.jit import jit
+from ccg.base.progress import Progress
 from supertag.ltag.transitions import Lattice
 
 _PASSES, _RATE = 2, 0.08

@@ -7,12 +7,9 @@ sets of words. An unseen word is known by its shape and ending, which also back 
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array, vstack
 
 THRESHOLD, RADIUS = 0.04, 25  # the least similarity, and the most neighbours, that count
 CASES = 4
@@ -43,7 +40,7 @@ def signatures(word: str) -> list[str]:
     return [" ", f" {shape}", *(f" {shape} {ending}" for ending in endings)]
 
 
-def _keep_best(matrix: "csr_array", most: int, floor: float = 0.0) -> "csr_array":
+def _keep_best(matrix: csr_array, most: int, floor: float = 0.0) -> csr_array:
     """Keep each row's largest entries, down to `floor` times the largest."""
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
     order = np.lexsort((matrix.indices, -matrix.data, rows))
@@ -54,11 +51,11 @@ def _keep_best(matrix: "csr_array", most: int, floor: float = 0.0) -> "csr_array
     return matrix
 
 
-def _scaled(matrix: "csr_array", factors: np.ndarray) -> "csr_array":
+def _scaled(matrix: csr_array, factors: np.ndarray) -> csr_array:
     return matrix.multiply(factors[:, None]).tocsr()
 
 
-def similarities(counts: "csr_array") -> "csr_array":
+def similarities(counts: csr_array) -> csr_array:
     """Jaccard's coefficient between each tag and its neighbours, from counts[tag, word]."""
     seen = (counts > 0).astype(np.float64)
     shared = (seen @ seen.T).tocoo()
@@ -70,14 +67,13 @@ def similarities(counts: "csr_array") -> "csr_array":
 
 def estimate(
     words: Sequence[str], tags: np.ndarray, pos: np.ndarray
-) -> tuple[list[str], "csr_array"]:
+) -> tuple[list[str], csr_array]:
     """Return the spelled words and signatures, and P(tag | each), from tokens and their tags.
 
     `pos[tag]` numbers the part of speech of a tag's anchor.
     """
-    from scipy.sparse import csr_array, vstack
 
-    def table(rows: Sequence[int], columns: np.ndarray, shape: tuple[int, int]) -> "csr_array":
+    def table(rows: Sequence[int], columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
         return csr_array((np.ones(len(rows)), (rows, columns)), shape)
 
     size = len(pos)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccg.jit import jit
+from ccg.base.jit import jit
 from supertag.ltag.extraction import Analysis
 from supertag.ltag.frames import ANY, tree_frame
 from supertag.treebank.english import PUNCTUATION

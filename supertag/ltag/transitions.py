@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccg.jit import jit
+from ccg.base.jit import jit
 
 # Witten-Bell smoothing, with each distinct successor counted as this many unseen events.
 _BIGRAM_NOVELTY, _TRIGRAM_NOVELTY = 3, 5

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays
+from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from ccg.progress import Progress, silent
 from supertag.ltag import context, emissions, transitions
 from supertag.ltag.context import Context
 from supertag.ltag.frames import TreeFrame, tree_frame
@@ -80,7 +80,7 @@ class TrigramTagger:
         *,
         seed: int = 0,
         progress: Progress = silent,
-    ) -> "TrigramTagger":
+    ) -> TrigramTagger:
         """Learn from each word's frame."""
         if [len(words) for words in sentences] != [len(row) for row in frames]:
             raise InputError("each word needs one tree frame")
@@ -173,7 +173,7 @@ class TrigramTagger:
             tagged += [[next(frames) for _ in words] for words in batch]
         return tagged
 
-    def without_neighbours(self) -> "TrigramTagger":
+    def without_neighbours(self) -> TrigramTagger:
         """The paper's model, whose emissions depend on the word alone."""
         return TrigramTagger(self.frames, list(self._entries), self._emit, self._move)
 
@@ -185,7 +185,7 @@ class TrigramTagger:
         return meta, arrays
 
     @classmethod
-    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> "TrigramTagger":
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> TrigramTagger:
         # Copies: kernels are compiled for writable arrays, and would be again for mapped ones.
         emit = _Emissions(*(np.array(arrays[name]) for name in _Emissions._fields))
         move = Transitions(*(np.array(arrays[name]) for name in Transitions._fields))

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ccg import Derivation, read_auto
+from ccg.base.files import StrPath
 from ccg.errors import InputError
-from ccg.files import StrPath
 from supertag.treebank.tree import Tree
 
 _DOCUMENT = re.compile(r"wsj_(\d\d)\d\d", re.IGNORECASE)

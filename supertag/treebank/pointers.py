@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 from supertag.treebank.tree import EMPTY, Tree
 
 _LABEL = re.compile(r"(\d+:\d+(?:[*,;]\d+:\d+)*)-(rel|ARG[0-9A]|ARGM(?:-[A-Z]{3}$)?)", re.I)
@@ -121,7 +121,7 @@ class PointedTree:
         try:
             verb = self._terminals[instance.terminal]
             pieces = [p for pointer, role in labels for p in self._pieces(pointer, role, verb)]
-        except (IndexError, KeyError):
+        except IndexError, KeyError:
             return None
         if verb.is_empty:
             return None

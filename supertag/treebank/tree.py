@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import lru_cache
 
+from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from ccg.files import StrPath, read_lines
 
 EMPTY = "-NONE-"
 MAX_DEPTH = 150  # the code that walks trees recurses; real trees stay under 50
@@ -38,9 +38,7 @@ class Tree:
 
     __slots__ = ("children", "end", "index", "kind", "label", "passive", "start", "tags", "word")
 
-    def __init__(
-        self, label: str, children: Iterable["Tree"] = (), word: str | None = None
-    ) -> None:
+    def __init__(self, label: str, children: Iterable[Tree] = (), word: str | None = None) -> None:
         self.label, self.children, self.word = label, list(children), word
         self.tags: frozenset[str] = frozenset()
         self.index: int | None = None
@@ -53,16 +51,16 @@ class Tree:
         return self.start == self.end
 
     @property
-    def head(self) -> "Tree":
+    def head(self) -> Tree:
         """The head child of an analysed phrase."""
         return next(child for child in self.children if child.kind is Kind.HEAD)
 
     @property
-    def anchor(self) -> "Tree":
+    def anchor(self) -> Tree:
         """The leaf that heads an analysed node."""
         return self.head.anchor if self.children else self
 
-    def nodes(self) -> Iterator["Tree"]:
+    def nodes(self) -> Iterator[Tree]:
         """This node and all below it, parents first, from left to right."""
         stack = [self]
         while stack:
@@ -70,7 +68,7 @@ class Tree:
             yield node
             stack += node.children[::-1]
 
-    def leaves(self) -> list["Tree"]:
+    def leaves(self) -> list[Tree]:
         """The leaves that are words, without the empty elements."""
         return [node for node in self.nodes() if node.word is not None and node.label != EMPTY]
 
@@ -82,7 +80,7 @@ class Tree:
         self.end = start + (self.word is not None and self.label != EMPTY)
         return self.end
 
-    def copy(self) -> "Tree":
+    def copy(self) -> Tree:
         twin = Tree(self.label, [child.copy() for child in self.children], self.word)
         twin.tags, twin.index, twin.start, twin.end = self.tags, self.index, self.start, self.end
         return twin

@@ -1,0 +1,1 @@
+"""What every package stands on: compiling kernels, files, array files and progress."""

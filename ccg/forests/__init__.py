@@ -1,0 +1,1 @@
+"""Packed forests, the questions that they answer, and the file that keeps them."""

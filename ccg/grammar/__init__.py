@@ -1,0 +1,1 @@
+"""What may combine with what: rules, the grammar file, co-indexation, signs and normal form."""

@@ -1,0 +1,1 @@
+"""From supertag lattices to packed forests, within a budget."""

@@ -1,0 +1,1 @@
+"""Time and memory: one module a benchmark."""

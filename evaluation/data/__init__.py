@@ -1,0 +1,1 @@
+"""Fetching the corpora, and finding them again."""

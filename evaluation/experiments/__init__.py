@@ -1,0 +1,1 @@
+"""Accuracy: one module or folder for each `make` target."""

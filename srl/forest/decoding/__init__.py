@@ -1,0 +1,1 @@
+"""From score arrays to frames. Nothing here knows a network."""

@@ -1,0 +1,1 @@
+"""What a model knows of words: their features, senses, lemmas and vectors."""

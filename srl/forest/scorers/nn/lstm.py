@@ -1,0 +1,140 @@
+"""A bidirectional LSTM over sequences that lie end to end, with no padding.
+
+Its input gate is one minus its forget gate (Greff et al. 2017), which saves a quarter of the work
+and bounds the cell, so that the output needs no squashing.
+"""
+
+import numpy as np
+
+from ccg.base.jit import jit_inline, jit_vector
+from srl.forest.scorers.nn.tape import Tape, Tensor
+
+F = np.float32
+GATES = 3  # forget, output, update
+_GAIN = F(2)  # makes up for an output gate that starts half shut
+
+
+def bilstm(tape: Tape, inputs: Tensor, name: str, starts: np.ndarray, dropout: float) -> Tensor:
+    """Map projected `inputs` [n, 2 × GATES × size], which it overwrites, to states [n, 2 × size].
+
+    Sequence s is rows starts[s]:starts[s + 1]. `name` holds the recurrent weights
+    [2, size, GATES × size]. `dropout` drops the same recurrent units all along a sequence.
+    """
+    recurrent = tape[name]
+    size = recurrent.value.shape[1]
+    gates = inputs.value.reshape(-1, 2, GATES, size)
+    # Longest first, so that the sequences still running at each step are a prefix.
+    lengths = np.diff(starts)
+    order = np.argsort(-lengths, kind="stable")
+    first, lengths = starts[order], lengths[order]
+    mask = tape.mask((2, len(order), size), dropout)
+    cells, states = np.empty((2, len(gates), 2, size), F)
+    _forward(gates, recurrent.value, first, lengths, mask, cells, states)
+
+    def backward(grad: np.ndarray) -> None:
+        before = np.zeros((2, len(gates), size), F)
+        transposed = np.ascontiguousarray(recurrent.value.transpose(0, 2, 1))
+        grad = grad.reshape(states.shape)
+        _backward(gates, transposed, first, lengths, mask, cells, states, grad, before)
+        by_direction = gates.reshape(-1, 2, GATES * size)
+        recurrent.add_grad(np.stack([before[d].T @ by_direction[:, d] for d in range(2)]))
+        inputs.add_grad(gates.reshape(-1, 2 * GATES * size))
+
+    return tape.record(states.reshape(-1, 2 * size), backward)
+
+
+@jit_inline
+def _tanh(x: F) -> F:
+    """Lambert's continued fraction, good to 1e-4. Unlike libm's tanh, it vectorises."""
+    x = min(max(x, F(-4.97)), F(4.97))
+    square = x * x
+    above = F(135135) + square * (F(17325) + square * (F(378) + square))
+    below = F(135135) + square * (F(62370) + square * (F(3150) + square * F(28)))
+    return x * above / below
+
+
+@jit_vector
+def _forward(
+    gates: np.ndarray,
+    recurrent: np.ndarray,
+    first: np.ndarray,
+    lengths: np.ndarray,
+    mask: np.ndarray,
+    cells: np.ndarray,
+    states: np.ndarray,
+) -> None:
+    """Fill `cells` and `states`; `gates` become their activations."""
+    size = gates.shape[3]
+    for d in range(2):
+        state = np.zeros((len(first), size), F)
+        cell = np.zeros((len(first), size), F)
+        product = np.zeros((len(first), GATES * size), F)
+        carried = product.reshape(len(first), GATES, size)
+        active = len(first)
+        for t in range(lengths[0]):
+            while lengths[active - 1] <= t:
+                active -= 1
+            if t:
+                np.dot(state[:active], recurrent[d], product[:active])
+            for b in range(active):
+                i = first[b] + (lengths[b] - 1 - t if d else t)
+                for g in range(2):
+                    for k in range(size):
+                        half = F(0.5) * (gates[i, d, g, k] + carried[b, g, k])
+                        gates[i, d, g, k] = F(0.5) + F(0.5) * _tanh(half)
+                for k in range(size):
+                    update = _tanh(gates[i, d, 2, k] + carried[b, 2, k])
+                    gates[i, d, 2, k] = update
+                    cell[b, k] = update + gates[i, d, 0, k] * (cell[b, k] - update)
+                for k in range(size):
+                    h = _GAIN * gates[i, d, 1, k] * cell[b, k]
+                    cells[i, d, k], states[i, d, k] = cell[b, k], h
+                    state[b, k] = h * mask[d, b, k]
+
+
+@jit_vector
+def _backward(
+    gates: np.ndarray,
+    transposed: np.ndarray,
+    first: np.ndarray,
+    lengths: np.ndarray,
+    mask: np.ndarray,
+    cells: np.ndarray,
+    states: np.ndarray,
+    grad: np.ndarray,
+    before: np.ndarray,
+) -> None:
+    """Turn `gates` into their inputs' gradients; `before` gets the state that fed each step."""
+    size = gates.shape[3]
+    one = F(1)
+    for d in range(2):
+        to_state = np.zeros((len(first), size), F)
+        to_cell = np.zeros((len(first), size), F)
+        flat = np.zeros((len(first), GATES * size), F)
+        to_gates = flat.reshape(len(first), GATES, size)
+        active = 0
+        for t in range(lengths[0] - 1, -1, -1):
+            while active < len(first) and lengths[active] > t:
+                active += 1
+            for b in range(active):
+                i = first[b] + (lengths[b] - 1 - t if d else t)
+                previous = i + 1 if d else i - 1
+                for k in range(size):
+                    h = _GAIN * (grad[i, d, k] + to_state[b, k] * mask[d, b, k])
+                    out = gates[i, d, 1, k]
+                    to_gates[b, 1, k] = h * cells[i, d, k] * out * (one - out)
+                    to_cell[b, k] += h * out
+                for k in range(size):
+                    keep, update = gates[i, d, 0, k], gates[i, d, 2, k]
+                    written = to_cell[b, k] * (one - keep)
+                    to_gates[b, 0, k] = written * (cells[i, d, k] - update)
+                    to_gates[b, 2, k] = written * (one - update * update)
+                    to_cell[b, k] *= keep
+                if t:
+                    for k in range(size):
+                        before[d, i, k] = states[previous, d, k] * mask[d, b, k]
+                for g in range(GATES):
+                    for k in range(size):
+                        gates[i, d, g, k] = to_gates[b, g, k]
+            if t:
+                np.dot(flat[:active], transposed[d], to_state[:active])

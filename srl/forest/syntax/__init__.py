@@ -1,0 +1,1 @@
+"""The grammar: lattices, the chart, and its agreement with the roles."""

@@ -1,0 +1,1 @@
+"""From sentences with frames to weights."""

@@ -1,0 +1,1 @@
+"""rolecall inside other libraries' programs."""
