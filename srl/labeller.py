@@ -25,9 +25,8 @@ from srl.parallel import (
     job_settings,
     map_batches,
 )
-from srl.sentence import Argument, Frame, Sentence
+from srl.sentence import Argument, Frame, Sentence, span_of, span_text
 from srl.tokenizer import Tokenizer
-from srl.views.segments import span_of, span_text
 lazy from ccg import Parse
 lazy from srl.views.html import notebook_html
 
@@ -249,7 +248,7 @@ def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:
         return Argument(a.role, a.start, a.end, a.head, a.score, text, a.description)
 
     frames = tuple(
-        Frame(f.predicate, f.sense, tuple(map(with_text, f.arguments)), f.particles)
+        Frame(f.predicate, f.sense, tuple(map(with_text, f.arguments)), *f[3:])
         for f in labelled.frames
     )
     predicates = sentence.predicates if labelled.error else tuple(f.predicate for f in frames)

@@ -7,8 +7,8 @@ from typing import Any
 
 import ccg
 from srl.parallel import Derive, with_derivations
-from srl.sentence import Frame, Sentence
-from srl.views.segments import Segment, family, segments, span_text
+from srl.sentence import Frame, Sentence, span_text
+from srl.views.segments import Segment, family, segments
 
 _OPEN_DERIVATIONS = 3  # later ones start folded, so that a long page can be skimmed
 _NOTEBOOK_SENTENCES = 50

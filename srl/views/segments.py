@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from srl.sentence import Argument, Frame, Sentence
+from srl.sentence import Argument, Frame, span_of
 
 
 class Segment(NamedTuple):
@@ -11,26 +11,6 @@ class Segment(NamedTuple):
     end: int
     label: str | None  # a role, "V", "C-V", or None for words outside the frame
     argument: Argument | None = None
-
-
-def span_of(argument: Argument) -> tuple[int, int]:
-    """The argument's span, or its head word where a corpus gives heads only."""
-    if argument.start is not None and argument.end is not None:
-        return argument.start, argument.end
-    assert argument.head is not None
-    return argument.head, argument.head + 1
-
-
-def span_text(sentence: Sentence, start: int, end: int) -> str:
-    """The words as they stand in the text, where that is known; else joined by spaces."""
-    text, offsets, words = sentence.text, sentence.offsets, sentence.words
-    if text and offsets and start < end:
-        # Offsets may count from the start of a longer text that the sentence was cut from.
-        base = offsets[0][0] - text.find(words[0])
-        piece = text[offsets[start][0] - base : offsets[end - 1][1] - base]
-        if piece.startswith(words[start]) and piece.endswith(words[end - 1]):
-            return piece
-    return " ".join(words[start:end])
 
 
 def segments(frame: Frame, length: int) -> list[Segment]:

@@ -9,8 +9,8 @@ lazy from rich.console import Console
 lazy from rich.table import Table
 lazy from rich.text import Text
 
-from srl.sentence import Sentence
-from srl.views.segments import family, span_of, span_text
+from srl.sentence import Sentence, span_of, span_text
+from srl.views.segments import family
 
 _STYLES = {
     "verb": "1;31",
