@@ -11,6 +11,7 @@ from ccg.base.files import StrPath, atomic_write
 from ccg.errors import InputError
 from evaluation.data.datasets import MissingCorpus
 from evaluation.significance import Comparison, Interval
+from evaluation.store import Kept
 
 _MARKUP = str.maketrans({"|": "\\|", "\n": " "})
 
@@ -22,6 +23,7 @@ class Report:
         self.name, self.title = name, title
         self.data: dict[str, Any] = {}  # anything more that the JSON should hold
         self._blocks: list[dict[str, Any]] = []
+        self._stale: dict[str, None] = {}  # the reasons, in order
 
     def heading(self, text: str) -> None:
         self._blocks.append({"kind": "heading", "text": text})
@@ -46,6 +48,12 @@ class Report:
             self._blocks.append({"kind": "claims", "claims": []})
         self._blocks[-1]["claims"].append({"claim": text, "test": comparison, "note": note})
 
+    def mark(self, label: str, *sources: Kept) -> str:
+        """The label of a row or table, marked if its figures come from something stale."""
+        reasons = [why for source in sources for why in source.stale]
+        self._stale |= dict.fromkeys(reasons)
+        return f"{label} (stale)" if reasons else label
+
     @contextmanager
     def section(self, title: str) -> Iterator[None]:
         """A heading for the block's results. If a corpus is missing, say so and carry on."""
@@ -56,12 +64,14 @@ class Report:
             self._blocks.append({"kind": "missing", "text": f"Not run: {error}."})
 
     def markdown(self) -> str:
-        return "\n\n".join([f"# {self.title}", *map(_render, self._blocks)]) + "\n"
+        stale = [f"Stale: {why}. Delete that file to have it made again." for why in self._stale]
+        return "\n\n".join([f"# {self.title}", *map(_render, self._blocks), *stale]) + "\n"
 
     def write(self, folder: StrPath = "results") -> Path:
         """Write NAME.md and NAME.json, and return the first."""
         page = Path(folder, f"{self.name}.md")
         record = _to_json({"title": self.title, "blocks": self._blocks, **self.data})
+        record["stale"] = list(self._stale)
         try:
             page.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
