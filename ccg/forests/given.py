@@ -6,7 +6,8 @@ import numpy as np
 
 from ccg.category import Category
 from ccg.derivation import Dependency, Derivation, Parse
-from ccg.forests.forest import FIELDS, Forests
+from ccg.forests.forest import Forests
+from ccg.forests.packed import FIELDS
 from ccg.grammar.analysis import replay
 from ccg.grammar.grammar import Grammar
 from ccg.grammar.rules import Rule

@@ -6,15 +6,15 @@ import numpy as np
 
 from ccg.derivation import Parse
 from ccg.forests import kernels
+from ccg.forests.packed import Packed
 from ccg.forests.trees import parse_of
-lazy from ccg.forests.forest import Forests
 
 # Minus the score, the edge, and the ranks of the derivations taken for its children.
 Candidate = tuple[float, int, tuple[int, ...]]
 
 
 class _Search:
-    def __init__(self, forest: Forests, scores: np.ndarray) -> None:
+    def __init__(self, forest: Packed, scores: np.ndarray) -> None:
         self.forest, self.scores = forest, scores
         size = len(forest.node_start)
         inside, back = np.zeros(size + 1), np.full(size, -1, np.int32)  # inside[-1]: no child
@@ -75,7 +75,8 @@ class _Search:
         return parse_of(forest, sorted(edges), float(trifle - self.found[goal][rank][0]))
 
 
-def kbest(forest: Forests, scores: np.ndarray, k: int) -> list[Parse]:
+def kbest(forest: Packed, scores: np.ndarray, k: int) -> list[Parse]:
+    """The best parses of a forest of one sentence, under `scores` [edges]."""
     search, goal = _Search(forest, scores), len(forest.node_start) - 1
     while len(search.best(goal)) < k and goal not in search.exhausted:
         search.advance(goal)

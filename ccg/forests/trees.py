@@ -8,10 +8,10 @@ import numpy as np
 from ccg.category import Category
 from ccg.derivation import Derivation, Parse, Status
 from ccg.forests import kernels
+from ccg.forests.packed import Packed
 from ccg.grammar.grammar import Grammar
 from ccg.grammar.rules import Rule
 from ccg.parsing.lattices import bounds, offsets_of, owners
-lazy from ccg.forests.forest import Forests
 
 _RULES = tuple(Rule)
 
@@ -30,7 +30,7 @@ class Trees:
     `dependencies` alone indexes the whole batch's `dep_` arrays.
     """
 
-    def __init__(self, forests: Forests, scores: np.ndarray) -> None:
+    def __init__(self, forests: Packed, scores: np.ndarray) -> None:
         self.forests, graph, lattices = forests, forests.graph, forests.lattices
         inside, back = np.empty(len(graph.node_start)), np.full(len(graph.node_start), -1, np.int32)
         sizes = np.empty(len(forests), np.int64)
@@ -110,7 +110,7 @@ class Trees:
         return map(self.__getitem__, range(len(self)))
 
 
-def parse_of(forest: Forests, edges: Sequence[int], score: float) -> Parse:
+def parse_of(forest: Packed, edges: Sequence[int], score: float) -> Parse:
     """The derivation that `edges`, in topological order, make in a forest of one sentence."""
     lattice, index = forest.lattices, np.array(edges, np.int64)
     words = lattice.word_list()

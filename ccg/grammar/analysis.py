@@ -9,13 +9,15 @@ from ccg.grammar import signs
 from ccg.grammar.coindexation import is_modifier, unary_rule
 from ccg.grammar.rules import COMBINATORS, Rule
 from ccg.grammar.signs import Outcome, Sign
-lazy from ccg.grammar.grammar import Grammar
+from ccg.grammar.steps import Combiner
 
 # AUTO has one tree a sentence, so it joins fragments under this category.
 FRAGMENTS = Category.atom("FRAGMENTS")
 
 
 class Constituent(NamedTuple):
+    """A node of a given derivation, with what the grammar makes of it."""
+
     node: Derivation
     start: int
     end: int
@@ -27,7 +29,7 @@ class Constituent(NamedTuple):
     dependencies: list[Dependency]  # those that this step makes
 
 
-def replay(grammar: Grammar, derivation: Derivation, offset: int = 0) -> Iterator[Constituent]:
+def replay(grammar: Combiner, derivation: Derivation, offset: int = 0) -> Iterator[Constituent]:
     """Work out each constituent, children first. Words count from `offset`."""
     stack: list[Constituent] = []
     for node, start, end in derivation.spans(offset):
@@ -60,7 +62,7 @@ def replay(grammar: Grammar, derivation: Derivation, offset: int = 0) -> Iterato
 
 
 def _step(
-    grammar: Grammar, children: list[Sign], parent: Category, node: Derivation
+    grammar: Combiner, children: list[Sign], parent: Category, node: Derivation
 ) -> tuple[Rule, Outcome, float | None]:
     """The rule that gives `parent`, with its penalty, or None for one outside the grammar."""
     wanted = [parent]
@@ -96,7 +98,7 @@ def fragments_of(derivation: Derivation) -> list[Derivation]:
     return fragments
 
 
-def analyse(grammar: Grammar, derivation: Derivation) -> Parse:
+def analyse(grammar: Combiner, derivation: Derivation) -> Parse:
     named: list[Derivation] = []
     dependencies, penalty, offset = set(), 0.0, 0
     for fragment in fragments_of(derivation):

@@ -36,6 +36,8 @@ class Line(NamedTuple):
 
 @dataclass
 class GrammarFile:
+    """What the lines of a grammar file say, by keyword."""
+
     lines: defaultdict[Rule, list[Line]] = field(default_factory=lambda: defaultdict(list))
     punctuation: set[str] = field(default_factory=set)
     exceptions: list[Markup] = field(default_factory=list)

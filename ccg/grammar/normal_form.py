@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from ccg.category import Category
 from ccg.grammar.coindexation import argument_variables
-from ccg.grammar.grammar import Grammar, Step
 from ccg.grammar.rules import COMBINATORS, Rule
 from ccg.grammar.signs import Sign
+from ccg.grammar.steps import Combiner, Step
 
 
 class Form(IntEnum):
@@ -41,7 +41,7 @@ class State(NamedTuple):
     punctuated: bool = False
 
 
-def leaf_state(grammar: Grammar, category: Category, first: bool) -> State:
+def leaf_state(grammar: Combiner, category: Category, first: bool) -> State:
     opener = first and grammar.is_filler(category)
     return State(grammar.lexical(category)[0], Form.OPENER if opener else Form.PLAIN)
 
@@ -57,7 +57,7 @@ def is_phrase(state: State) -> bool:
     return is_whole(state) and state.form is not Form.BACKWARD and not changed_functor
 
 
-def allows(grammar: Grammar, rule: Rule, state: State, side: int) -> bool:
+def allows(grammar: Combiner, rule: Rule, state: State, side: int) -> bool:
     """Whether `state` may be the left (0) or right (1) child of a binary rule."""
     form, category = state.form, state.sign.category
     if form is Form.OPENED or (side == 1 and form is Form.OPENER):
@@ -86,7 +86,7 @@ def allows(grammar: Grammar, rule: Rule, state: State, side: int) -> bool:
     return form is not Form.RAISED and form is not Form.OPENER
 
 
-def binary_states(grammar: Grammar, left: State, right: State) -> list[tuple[Step, State]]:
+def binary_states(grammar: Combiner, left: State, right: State) -> list[tuple[Step, State]]:
     made = []
     for step in grammar.binary(left.sign, right.sign):
         rule, form = step.rule, Form.PLAIN
@@ -108,7 +108,7 @@ def binary_states(grammar: Grammar, left: State, right: State) -> list[tuple[Ste
     return made
 
 
-def unary_states(grammar: Grammar, state: State) -> list[tuple[Step, State]]:
+def unary_states(grammar: Combiner, state: State) -> list[tuple[Step, State]]:
     if state.punctuated or state.form in (Form.RAISED, Form.OPENER, Form.OPENED):
         return []
     changes = state.changes + 1

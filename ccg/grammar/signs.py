@@ -13,6 +13,8 @@ from ccg.category import Category
 
 
 class Sign(NamedTuple):
+    """A category, and which of its parts share a head."""
+
     category: Category
     variables: tuple[int, ...]  # one for each atom and slash, in prefix order; 0 is the head
     filled: tuple[bool, ...]  # for each variable with a value: head words, or else waiting slots

@@ -14,8 +14,9 @@ from ccg.base.arrayfile import Arrays
 from ccg.base.files import StrPath
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
-from ccg.forests.forest import FIELDS, Forests
+from ccg.forests.forest import Forests
 from ccg.forests.given import forests_of
+from ccg.forests.packed import FIELDS
 from ccg.grammar.grammar import Grammar
 from ccg.parsing import kernels as k
 from ccg.parsing.budget import narrow, prune

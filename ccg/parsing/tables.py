@@ -13,7 +13,7 @@ import numpy as np
 
 from ccg.base.arrayfile import Arrays
 from ccg.category import Category
-from ccg.grammar.grammar import Grammar, Step, cancelled
+from ccg.grammar.grammar import Grammar
 from ccg.grammar.normal_form import (
     Form,
     State,
@@ -25,6 +25,7 @@ from ccg.grammar.normal_form import (
 )
 from ccg.grammar.rules import COMBINATORS, Rule
 from ccg.grammar.signs import Recipe, Sign
+from ccg.grammar.steps import Step, cancelled
 from ccg.parsing import kernels
 
 # Two states can combine only if their masks share a bit. Commonly cancelled categories have bits
