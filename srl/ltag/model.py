@@ -13,7 +13,7 @@ from srl.ltag.treebank import extractions
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
 from supertag.ltag import DependencyAnalyzer, TrigramTagger
-from supertag.treebank import is_numbered
+from supertag.roles import base_role, role_number
 
 _DISTANT_LEAF = 5  # the fewest examples behind a decision on a modifier
 _FRAME_SCORE = 1.0  # SEM-TAG's roles are read off the frame, with no second opinion
@@ -23,10 +23,6 @@ class Filler(NamedTuple):
     candidate: Candidate
     role: str  # without a C- or R- prefix
     score: float
-
-
-def whole_role(role: str) -> str:
-    return role[2:] if role.startswith(("C-", "R-")) else role
 
 
 def gold_argument(parse: Parse, candidate: Candidate, frame: Frame) -> Argument | None:
@@ -95,7 +91,7 @@ class TagModel:
                     for candidate, row in _described(kind, parse, frame.predicate, lemma):
                         gold = gold_argument(parse, candidate, frame)
                         rows.append(row)
-                        labels.append(whole_role(gold.role) if gold else "")
+                        labels.append(base_role(gold.role) if gold else "")
             if rows:
                 least = 1 if kind == "deep" else _DISTANT_LEAF
                 classifiers[kind] = DecisionTree.train(rows, labels, least=least, seed=seed)
@@ -115,7 +111,7 @@ class TagModel:
             for (parse, predicate), fillers in zip(frames, found, strict=True):
                 for candidate in parse.local(predicate):
                     if role := parse.syntax(predicate).nodes[candidate.node].role:
-                        fillers.append(Filler(candidate, whole_role(role), _FRAME_SCORE))
+                        fillers.append(Filler(candidate, base_role(role), _FRAME_SCORE))
         lemmas = [self.predicates.lemma(*frame) for frame in frames]
         for kind, classifier in sorted(self._classifiers.items()):
             described = [
@@ -135,7 +131,7 @@ class TagModel:
         for candidate, role, score in sorted(fillers, key=lambda filler: _rank(*filler)):
             predicate, word, start, end = candidate[:4]
             is_pronoun = parse.frames[word].projections[0].startswith("WH")
-            if any(a.role == role for _, a in kept) and (is_numbered(role) or is_pronoun):
+            if any(a.role == role for _, a in kept) and (role_number(role) or is_pronoun):
                 if candidate.node < 0 and not is_pronoun:
                     continue
                 role = f"R-{role}" if is_pronoun else f"C-{role}"

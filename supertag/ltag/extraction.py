@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from supertag.ltag.frames import AGENT, ANCHOR, ANY, FOOT, PASSIVE, SUBSTITUTION, tree_frame
+from supertag.roles import role_number
 from supertag.treebank.english import LABELS, PASSIVE_AGENT, VERBS
-from supertag.treebank.heads import Roles, analyse, is_numbered, role_of
+from supertag.treebank.heads import Roles, analyse, role_of
 from supertag.treebank.tree import EMPTY, Kind, Tree
 
 Address = tuple[int, ...]
@@ -101,7 +102,7 @@ class _Cutter:
 
     def _role(self, node: Tree, anchor: Tree) -> str:
         role = role_of(node, anchor.start, self.roles)
-        return role if role is not None and is_numbered(role) else ""
+        return role if role is not None and role_number(role) else ""
 
     def _spine(self, node: Tree, anchor: Tree, site: Address, label: str) -> str:
         if node is anchor:

@@ -7,7 +7,7 @@ a `ccg.Derivation` of a tree. `read_pointers` and `PointedTree` turn PropBank I 
 
 from supertag.treebank.ccgbank import align, keep_words, read_ccgbank, section_files
 from supertag.treebank.convert import english_grammar, to_ccg
-from supertag.treebank.heads import Roles, analyse, has_function_tags, is_numbered, role_of
+from supertag.treebank.heads import Roles, analyse, has_function_tags, role_of
 from supertag.treebank.pointers import Instance, PointedTree, document_name, read_pointers
 from supertag.treebank.tree import Kind, Tree, parse_tree, read_trees
 
@@ -22,7 +22,6 @@ __all__ = [
     "document_name",
     "english_grammar",
     "has_function_tags",
-    "is_numbered",
     "keep_words",
     "parse_tree",
     "read_ccgbank",

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from supertag.roles import role_number
 from supertag.treebank.english import VERBS
 from supertag.treebank.functors import subject_of
-from supertag.treebank.heads import Roles, is_numbered
+from supertag.treebank.heads import Roles
 from supertag.treebank.tree import EMPTY, Kind, Tree
 
 _EXTRACTED = ("NP", "PP", "ADJP")
@@ -77,7 +78,7 @@ def _implied(
             return [(node, "NP")]
     for verb in reversed(clause.leaves()):
         for role, start, end in roles.get(verb.start, ()) if verb.label in VERBS else ():
-            fills = start <= filler.anchor.start < end and is_numbered(role)
+            fills = start <= filler.anchor.start < end and role_number(role)
             if fills and (has_subject or not (role.endswith("0") or verb.passive)):
                 return [(parents[verb], "NP")]
     return []

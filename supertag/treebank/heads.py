@@ -1,8 +1,8 @@
 """Heads, complements, adjuncts and coordination: what CCG conversion and TAG extraction share."""
 
-import re
 from collections.abc import Mapping, Sequence
 
+from supertag.roles import role_number
 from supertag.treebank.english import (
     COMPLEMENT_ROLES,
     COMPLEMENTS,
@@ -18,18 +18,12 @@ from supertag.treebank.tree import Kind, Tree
 # For each predicate's word index, its arguments as (role, start, end).
 Roles = Mapping[int, Sequence[tuple[str, int, int]]]
 
-_NUMBERED = re.compile(r"([CR]-)?A(RG)?[0-9A](-|$)", re.IGNORECASE)
 _VERBAL = ("VP", "S", "SQ", "SINV")
 _FAMILY = {
     label: family
     for family in ("adjective", "adverb", "clause", "noun", "verb")
     for label in LABELS[family]
 }
-
-
-def is_numbered(role: str) -> bool:
-    """Whether a role is one of ARG0 to ARG9 and ARGA, or a piece of one."""
-    return _NUMBERED.match(role) is not None
 
 
 def has_function_tags(tree: Tree) -> bool:
@@ -129,7 +123,7 @@ def _is_complement(child: Tree, node: Tree, head: Tree, after: bool, roles: Role
     if node.label in _VERBAL and head.label != node.label or head.label == "VP":
         role = role_of(child, head.anchor.start, roles)
         if role is not None and child.label != "PRT":
-            return is_numbered(role) or role in COMPLEMENT_ROLES
+            return bool(role_number(role)) or role in COMPLEMENT_ROLES
     if child.tags & FUNCTION_TAGS["complement"]:
         return True
     if child.tags & FUNCTION_TAGS["adjunct"]:
@@ -167,7 +161,7 @@ def _mark_subject(before: list[Tree], head: Tree, roles: Roles) -> None:
             role = role_of(child, head.anchor.start, roles)
             if "SBJ" in child.tags:
                 return
-            if child.label == "NP" and not child.tags and (role is None or is_numbered(role)):
+            if child.label == "NP" and not child.tags and (role is None or role_number(role)):
                 child.kind = Kind.COMPLEMENT
                 return
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
+from supertag.roles import role_piece
 from supertag.treebank.tree import EMPTY, Tree
 
 _LABEL = re.compile(r"(\d+:\d+(?:[*,;]\d+:\d+)*)-(rel|ARG[0-9A]|ARGM(?:-[A-Z]{3}$)?)", re.I)
@@ -129,7 +130,7 @@ class PointedTree:
         taken, arguments = {verb.start} | particles, []
         for role, words in pieces:
             for number, (start, end) in enumerate(_runs(words - taken)):
-                continues = number > 0 and not role.startswith("R-")
+                continues = number > 0 and not role_piece(role)
                 arguments.append((f"C-{role}" if continues else role, start, end))
             taken |= words
         arguments.sort(key=lambda argument: argument[1])

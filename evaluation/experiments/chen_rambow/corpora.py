@@ -9,11 +9,11 @@ from ccg.base.progress import Progress, silent
 from evaluation.data.datasets import MissingCorpus, load, wsj_sample_files
 from srl.ltag import extractions
 from srl.ltag.candidates import Candidate, Parse
-from srl.ltag.model import gold_argument, whole_role
+from srl.ltag.model import gold_argument
 from srl.propbank import read_propbank
 from srl.sentence import Argument, Sentence
 from supertag.ltag import Extraction
-from supertag.treebank import is_numbered
+from supertag.roles import role_number, role_piece
 from supertag.treebank.english import VERBS
 
 SYNT, SEM = GRAMMARS = "SYNT-TAG", "SEM-TAG"
@@ -47,7 +47,7 @@ def wsj() -> Corpus:
 
 def is_counted(role: str) -> bool:
     """The paper scores numbered arguments; a C- or R- piece is not one more."""
-    return is_numbered(role) and whole_role(role) == role
+    return bool(role_number(role)) and not role_piece(role)
 
 
 class Trial(NamedTuple):
