@@ -10,7 +10,7 @@ from srl.forest.decoding.pairs import DISTANCES, Pairs, between, concord, sparse
 from srl.forest.decoding.spans import SpanScores
 from srl.forest.inventory.senses import Candidate
 from srl.forest.inventory.vocabulary import Vocabulary, Words
-from srl.forest.scorers.nn.lstm import GATES, bilstm
+from srl.forest.scorers.nn.lstm import GATES
 from srl.forest.scorers.nn.tape import Tape, Tensor, softmax
 from srl.forest.settings import Settings
 from srl.forest.syntax.chart import LINK_BIASES, Chart, Syntax
@@ -157,7 +157,7 @@ class Network:
     def _layer(self, tape: Tape, x: Tensor, layer: int, words: Words) -> Tensor:
         s, name = self.settings, f"layer{layer}"
         inputs = tape.linear(tape.dropout(x, s.dropout), name)
-        return bilstm(tape, inputs, name + ".recurrent", words.starts, s.recurrent_dropout)
+        return tape.bilstm(inputs, name + ".recurrent", words.starts, s.recurrent_dropout)
 
     def parse(
         self, tape: Tape, words: Words, reading: Reading, beam: np.ndarray, thorough: bool = False
@@ -197,7 +197,7 @@ class Network:
             (tape["distance"], pairs.distance[:, None]),
             onto=tape.project(np.hstack(relations), "relations"),
         )
-        x = bilstm(tape, inputs, "pair.recurrent", pairs.windows.starts, s.recurrent_dropout)
+        x = tape.bilstm(inputs, "pair.recurrent", pairs.windows.starts, s.recurrent_dropout)
         x = tape.linear(tape.dropout(x, s.dropout), "roles")
         expert, head = self._expert(tape, x, bracket, "width")
         experts = [expert]

@@ -7,40 +7,45 @@ and bounds the cell, so that the output needs no squashing.
 import numpy as np
 
 from ccg.base.jit import jit_inline, jit_vector
-from srl.forest.scorers.nn.tape import Tape, Tensor
 
 F = np.float32
 GATES = 3  # forget, output, update
 _GAIN = F(2)  # makes up for an output gate that starts half shut
 
 
-def bilstm(tape: Tape, inputs: Tensor, name: str, starts: np.ndarray, dropout: float) -> Tensor:
-    """Map projected `inputs` [n, 2 × GATES × size], which it overwrites, to states [n, 2 × size].
+class Recurrence:
+    """One pass over `inputs` [n, 2 × GATES × size], which it overwrites, kept for `backward`.
 
-    Sequence s is rows starts[s]:starts[s + 1]. `name` holds the recurrent weights
-    [2, size, GATES × size]. `dropout` drops the same recurrent units all along a sequence.
+    Sequence s is rows starts[s]:starts[s + 1]. `recurrent` is [2, size, GATES × size]. `mask`
+    [2, sequences, size] drops the same recurrent units all along a sequence.
     """
-    recurrent = tape[name]
-    size = recurrent.value.shape[1]
-    gates = inputs.value.reshape(-1, 2, GATES, size)
-    # Longest first, so that the sequences still running at each step are a prefix.
+
+    def __init__(
+        self, inputs: np.ndarray, recurrent: np.ndarray, starts: np.ndarray, mask: np.ndarray
+    ) -> None:
+        size = recurrent.shape[1]
+        self._gates, self._recurrent = inputs.reshape(-1, 2, GATES, size), recurrent
+        cells, states = np.empty((2, len(inputs), 2, size), F)
+        self._kept = *longest_first(starts), mask, cells, states
+        _forward(self._gates, recurrent, *self._kept)
+        self.states = states.reshape(-1, 2 * size)
+
+    def backward(self, grad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From the gradient of `states`, those of the inputs and of the recurrent weights."""
+        gates, size = self._gates, self._recurrent.shape[1]
+        before = np.zeros((2, len(gates), size), F)
+        transposed = np.ascontiguousarray(self._recurrent.transpose(0, 2, 1))
+        _backward(gates, transposed, *self._kept, grad.reshape(-1, 2, size), before)
+        by_direction = gates.reshape(-1, 2, GATES * size)
+        to_recurrent = np.stack([before[d].T @ by_direction[:, d] for d in range(2)])
+        return gates.reshape(-1, 2 * GATES * size), to_recurrent
+
+
+def longest_first(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sequence's first row and length, so that those still running at a step are a prefix."""
     lengths = np.diff(starts)
     order = np.argsort(-lengths, kind="stable")
-    first, lengths = starts[order], lengths[order]
-    mask = tape.mask((2, len(order), size), dropout)
-    cells, states = np.empty((2, len(gates), 2, size), F)
-    _forward(gates, recurrent.value, first, lengths, mask, cells, states)
-
-    def backward(grad: np.ndarray) -> None:
-        before = np.zeros((2, len(gates), size), F)
-        transposed = np.ascontiguousarray(recurrent.value.transpose(0, 2, 1))
-        grad = grad.reshape(states.shape)
-        _backward(gates, transposed, first, lengths, mask, cells, states, grad, before)
-        by_direction = gates.reshape(-1, 2, GATES * size)
-        recurrent.add_grad(np.stack([before[d].T @ by_direction[:, d] for d in range(2)]))
-        inputs.add_grad(gates.reshape(-1, 2 * GATES * size))
-
-    return tape.record(states.reshape(-1, 2 * size), backward)
+    return starts[order], lengths[order]
 
 
 @jit_inline

@@ -6,6 +6,7 @@ import numpy as np
 
 from ccg.base.arrayfile import Arrays
 from ccg.base.jit import jit_vector
+from srl.forest.scorers.nn.lstm import Recurrence
 
 Backward = Callable[[np.ndarray], None]
 
@@ -30,7 +31,7 @@ class Tape:
         self.weights, self.rng = weights, rng
         self.loss = 0.0
         self._parameters: dict[str, Tensor] = {}
-        self._steps: list[tuple[Tensor, Backward]] = []
+        self._steps: list[Callable[[], None]] = []
         # Gradients of big tables, for the rows that were used: name -> (rows, their gradients).
         self.row_grads: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -40,17 +41,16 @@ class Tape:
         return self._parameters[name]
 
     def record(self, value: np.ndarray, backward: Backward) -> Tensor:
+        """The result of an operation. `backward` gets its gradient, if any loss rests on it."""
         result = Tensor(value)
         if self.rng is not None:
-            self._steps.append((result, backward))
+            self._steps.append(lambda: None if result.grad is None else backward(result.grad))
         return result
 
     def backward(self) -> Arrays:
         """Pass back the gradients that the losses added; return those of the dense weights."""
         while self._steps:
-            result, backward = self._steps.pop()
-            if result.grad is not None:
-                backward(result.grad)
+            self._steps.pop()()
         return {name: p.grad for name, p in self._parameters.items() if p.grad is not None}
 
     def linear(self, x: Tensor, name: str) -> Tensor:
@@ -81,6 +81,32 @@ class Tape:
 
         return self.record(first.value + second.value, backward)
 
+    def dot(self, first: Tensor, second: Tensor) -> Tensor:
+        """The dot product of each row of `first` with the same row of `second`: [n, 1]."""
+
+        def backward(grad: np.ndarray) -> None:
+            first.add_grad(grad * second.value)
+            second.add_grad(grad * first.value)
+
+        return self.record((first.value * second.value).sum(1, keepdims=True), backward)
+
+    def bilstm(self, inputs: Tensor, name: str, starts: np.ndarray, dropout: float) -> Tensor:
+        """Map projected `inputs` [n, 2 × GATES × size], which it overwrites, to [n, 2 × size].
+
+        Sequence s is rows starts[s]:starts[s + 1]. `name` holds the recurrent weights
+        [2, size, GATES × size]. `dropout` drops the same recurrent units all along a sequence.
+        """
+        recurrent = self[name]
+        mask = self.mask((2, len(starts) - 1, recurrent.value.shape[1]), dropout)
+        run = Recurrence(inputs.value, recurrent.value, starts, mask)
+
+        def backward(grad: np.ndarray) -> None:
+            to_inputs, to_recurrent = run.backward(grad)
+            inputs.add_grad(to_inputs)
+            recurrent.add_grad(to_recurrent)
+
+        return self.record(run.states, backward)
+
     def split(self, x: Tensor, *widths: int) -> list[Tensor]:
         """Cut the columns into blocks, so that one matrix product can feed several layers."""
         blocks, start = [], 0
@@ -88,11 +114,12 @@ class Tape:
             blocks.append(Tensor(np.ascontiguousarray(x.value[:, start : start + width])))
             start += width
 
-        def backward(_: np.ndarray) -> None:
+        def backward() -> None:
             grads = [np.zeros_like(b.value) if b.grad is None else b.grad for b in blocks]
             x.add_grad(np.hstack(grads))
 
-        self.record(x.value, backward).grad = x.value  # any array: it only makes the step run
+        if self.rng is not None:
+            self._steps.append(backward)
         return blocks
 
     def mask(self, shape: tuple[int, ...], rate: float) -> np.ndarray:
