@@ -14,7 +14,8 @@ from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from ccg.category import Category
 from ccg.errors import InputError
-from ccg.forests.forest import DTYPES, Forests
+from ccg.forests.forest import Forests
+from ccg.forests.packed import DTYPES
 from ccg.grammar.grammar import Grammar
 from ccg.parsing.lattices import Lattices, offsets_of
 from ccg.parsing.parser import DEFAULT_BUDGET, Parser
