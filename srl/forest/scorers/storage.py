@@ -1,8 +1,15 @@
-"""Weights as they are saved: big tables in 8 bits with a scale for each row, the rest in 16."""
+"""Weights as they are saved: big tables in 8 bits with a scale for each row, the rest in 16.
+
+The file is the same on every processor. Labelling reads the tables where they are mapped, and
+rounds each matrix to 8 bits when it is first used.
+"""
+
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from ccg.base.arrayfile import Arrays
+from srl.forest.scorers.nn.integers import Matrix, quantise
 
 _TABLES = ("features", "senses", "sparse", "table")
 _SCALE = ":scale"
@@ -21,10 +28,49 @@ def pack(weights: Arrays, prefix: str) -> Arrays:
 
 
 def unpack(packed: Arrays, prefix: str) -> Arrays:
-    return {
-        name.removeprefix(prefix): np.multiply(
-            array, packed.get(name + _SCALE, 1), dtype=np.float32
-        )
-        for name, array in packed.items()
-        if name.startswith(prefix) and not name.endswith(_SCALE)
-    }
+    """Every weight in float32, to train on."""
+    return dict(SavedWeights(packed, prefix))
+
+
+class SavedWeights(Mapping[str, np.ndarray]):
+    """The arrays that `pack` named with `prefix`. As a mapping, it gives each in float32."""
+
+    def __init__(self, packed: Arrays, prefix: str) -> None:
+        self._packed = {
+            name.removeprefix(prefix): array.view()
+            for name, array in packed.items()
+            if name.startswith(prefix)
+        }
+        for array in self._packed.values():
+            array.flags.writeable = False  # as a mapped one is, or kernels would compile twice
+        self._floats: Arrays = {}
+        self._matrices: dict[tuple[str, int | None], Matrix] = {}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._floats:
+            scale = self._packed.get(name + _SCALE, 1)
+            self._floats[name] = np.multiply(self._packed[name], scale, dtype=np.float32)
+        return self._floats[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._packed
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._packed if not name.endswith(_SCALE))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        return self._packed[name].shape
+
+    def table(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """A big table's bytes [rows, width], and their scales [rows, 1]."""
+        return self._packed[name], self._packed[name + _SCALE]
+
+    def matrix(self, name: str, part: int | None = None) -> Matrix:
+        """A matrix with its bias, or one `part` of a stack of them, ready for integer products."""
+        if (name, part) not in self._matrices:
+            weights = self._packed[name] if part is None else self._packed[name][part]
+            self._matrices[name, part] = quantise(weights, self._packed.get(name + ".bias"))
+        return self._matrices[name, part]

@@ -58,6 +58,16 @@ def _tanh(x: F) -> F:
     return x * above / below
 
 
+@jit_inline
+def step(forget: F, output: F, update: F, cell: F) -> tuple[F, F, F, F, F]:
+    """From one unit's three inputs and its cell: its gates, its new cell and its state."""
+    forget = F(0.5) + F(0.5) * _tanh(F(0.5) * forget)
+    output = F(0.5) + F(0.5) * _tanh(F(0.5) * output)
+    update = _tanh(update)
+    cell = update + forget * (cell - update)
+    return forget, output, update, cell, _GAIN * output * cell
+
+
 @jit_vector
 def _forward(
     gates: np.ndarray,

@@ -1,6 +1,6 @@
 """Reverse-mode differentiation. One forward pass serves both training and labelling."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -27,7 +27,9 @@ class Tensor:
 class Tape:
     """Runs operations over `weights`. With an `rng` it trains: it records them and drops units."""
 
-    def __init__(self, weights: Arrays, rng: np.random.Generator | None = None) -> None:
+    def __init__(
+        self, weights: Mapping[str, np.ndarray], rng: np.random.Generator | None = None
+    ) -> None:
         self.weights, self.rng = weights, rng
         self.loss = 0.0
         self._parameters: dict[str, Tensor] = {}
