@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from ccg.base.files import StrPath
+from ccg.base.files import StrPath, same_file, text_output
 from ccg.base.progress import Progress, silent
 from ccg.derivation import Parse, Status
 from ccg.errors import InputError
@@ -49,7 +49,7 @@ class Summary:
 
 def parse_file(
     source: StrPath | Iterable[Lattices],
-    out: IO[str],
+    out: StrPath | IO[str],
     format: str = "pretty",
     *,
     input_format: str | None = None,
@@ -66,9 +66,14 @@ def parse_file(
 
     `charts` names a chart file to write as well. An AUTO file's trees are kept as they are.
     """
-    parser, writer, summary = Parser(grammar), Writer(out, format, kbest, width), Summary()
     if input_format not in (None, *INPUT_FORMATS):
         raise InputError(f"'{input_format}' is not a format; use one of {', '.join(INPUT_FORMATS)}")
+    path = source if isinstance(source, str | os.PathLike) else None
+    kind = None if path is None else input_format or format_of(path)
+    # A chart file may gain its forests in place.
+    _keep(charts, grammar, lexicon, None if kind == "chart" else path)
+    _keep(out, grammar, lexicon, path, charts)
+    parser, summary = Parser(grammar), Summary()
 
     def parsed(corpus: Lattices | Iterable[Lattices]) -> Iterator[Forests]:
         for forests, ready in parser.map(lambda f: (f, writer.prepare(f)), corpus, budget, jobs):
@@ -86,39 +91,50 @@ def parse_file(
             if charts is not None:
                 yield parser.forest_of(parses)
 
-    meta = None
-    if not isinstance(source, str | os.PathLike):
-        batches = parsed(source)
-    elif (kind := input_format or format_of(source)) == "chart" and lexicon is None:
-        lattices, _, _, meta = load_chart(source)
-        batches = parsed(lattices)
-    elif charts is not None and _same_file(source, charts):
-        raise InputError("the chart file would overwrite the input; choose another path", charts)
-    elif kind == "auto" and lexicon is None:
-        batches = given(source)
-    else:
-        batches = parsed(read_lattices(source, kind, lexicon))
-    if charts is None:
-        for _ in batches:
-            pass
-    else:
-        save_chart(charts, batches, meta)
-    writer.close()
+    with text_output(out) as file:
+        writer, meta = Writer(file, format, kbest, width), None
+        if not isinstance(source, str | os.PathLike):
+            batches = parsed(source)
+        elif kind == "chart" and lexicon is None:
+            lattices, _, _, meta = load_chart(source)
+            batches = parsed(lattices)
+        elif kind == "auto" and lexicon is None:
+            batches = given(source)
+        else:
+            batches = parsed(read_lattices(source, kind, lexicon))
+        if charts is None:
+            for _ in batches:
+                pass
+        else:
+            save_chart(charts, batches, meta)
+        writer.close()
     return summary
 
 
-def _same_file(a: StrPath, b: StrPath) -> bool:
-    return os.path.exists(a) and os.path.exists(b) and os.path.samefile(a, b)
+def _keep(out: object, *others: object) -> None:
+    """Refuse an output that names one of the job's other files."""
+    if isinstance(out, str | os.PathLike) and out != "-":
+        for other in others:
+            if isinstance(other, str | os.PathLike) and same_file(out, other):
+                raise InputError(
+                    f"this would overwrite the input {other}; choose another path", out
+                )
 
 
 def describe_chart(
     path: StrPath,
-    out: IO[str],
+    out: StrPath | IO[str],
     sentence: int | None = None,
     format: str = "pretty",
     width: int = 100,
 ) -> None:
     """Summarise a chart file, or show one `sentence`, counted from 1, in any format."""
+    _keep(out, path)
+    with text_output(out) as file:
+        _describe(path, file, sentence, format, width)
+
+
+def _describe(path: StrPath, out: IO[str], sentence: int | None, format: str, width: int) -> None:
     lattices, forests, _, _ = load_chart(path)
     if sentence is None:
         out.write(_table(_totals(lattices, forests)))

@@ -1,5 +1,6 @@
 """Derivations as trees of Python objects, for people and for files."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntFlag
@@ -7,10 +8,16 @@ from typing import Any, NamedTuple
 
 from ccg.category import Category
 from ccg.errors import InputError
+from ccg.formats.layout import field
 from ccg.grammar.rules import Rule
-lazy from ccg.formats.auto import from_auto, to_auto
 lazy from ccg.formats.html import CSS, to_html
 lazy from ccg.formats.text import to_text
+
+_NODE = re.compile(
+    r"\s*(?:\(<T\s+(\S+)\s+(\d)\s+(\d)>|\(<L\s+(\S+)\s+(\S+)\s+\S+\s+(\S+)\s+\S+?\s*>\)|(\)))"
+)
+_NO_POS = "POS"  # what other parsers write too
+_TYPOS = {"((S[b]\\NP)/NP)/": "(S[b]\\NP)/NP"}  # in CCGbank itself
 
 
 class Status(IntFlag):
@@ -24,6 +31,16 @@ class Status(IntFlag):
     @property
     def names(self) -> list[str]:
         return [str(flag.name).lower() for flag in self]
+
+
+_NOTES = frozendict(
+    {
+        Status.FRAGMENTS: "no spanning parse, so these are fragments",
+        Status.NARROWED: "over budget, so the lattice was narrowed",
+        Status.PRUNED: "over budget, so the forest was pruned",
+        Status.CUT: "over budget, so wide spans were not tried",
+    }
+)
 
 
 class Dependency(NamedTuple):
@@ -91,13 +108,55 @@ class Derivation:
         return tuple(leaf.word or "" for leaf in self.leaves())
 
     def to_auto(self) -> str:
-
-        return to_auto(self)
+        """The tree on one line, as CCGbank writes it."""
+        parts = []
+        stack: list[Derivation | None] = [self]
+        while stack:
+            node = stack.pop()
+            if node is None:
+                parts.append(")")
+            elif node.children:
+                parts.append(f"(<T {node.category} {node.head} {len(node.children)}>")
+                stack += [None, *reversed(node.children)]
+            else:
+                pos = field(node.pos or _NO_POS)
+                parts.append(
+                    f"(<L {node.category} {pos} {pos} {field(node.word)} {node.category}>)"
+                )
+        return " ".join(parts)
 
     @staticmethod
     def from_auto(line: str) -> Derivation:
+        line, at = line.strip(), 0
+        stack: list[tuple[str, int, int, list[Derivation]]] = [("", 0, 1, [])]
+        while at < len(line):
+            if not (match := _NODE.match(line, at)) or (match[7] and len(stack) == 1):
+                raise InputError(
+                    f"this is not an AUTO tree: cannot read '{line[at : at + 40].strip()}'"
+                )
+            at = match.end()
+            if match[1]:
+                stack.append((match[1], int(match[2]), int(match[3]), []))
+            elif match[4]:
+                category = Category.parse(_TYPOS.get(match[4], match[4]))
+                stack[-1][3].append(Derivation.leaf(category, match[6], match[5]))
+            else:
+                name, head, arity, children = stack.pop()
+                if len(children) != arity:
+                    raise InputError(
+                        f"{name} should have {arity} children, but has {len(children)}"
+                    )
+                stack[-1][3].append(
+                    Derivation(_TYPOS.get(name, name), children, None, head * (arity > 1))
+                )
+        if len(stack) > 1:
+            raise InputError("this AUTO tree lacks a ')'; keep each tree whole and on one line")
+        if len(stack[0][3]) != 1:
+            raise InputError(f"an AUTO line holds one tree, not {len(stack[0][3])}")
+        return stack[0][3][0]
 
-        return from_auto(line)
+    def as_parse(self) -> Parse:
+        return Parse((self,))
 
     def _key(self) -> tuple[Any, ...]:
         return tuple((x.category, len(x.children), x.head, x.word, x.pos) for x in self.walk())
@@ -112,10 +171,10 @@ class Derivation:
         return f"<Derivation {self.category}: {' '.join(self.words)}>"
 
     def __str__(self) -> str:
-        return str(Parse((self,)))
+        return to_text(self)
 
     def _repr_html_(self) -> str:
-        return Parse((self,))._repr_html_()
+        return self.as_parse()._repr_html_()
 
 
 @dataclass(frozen=True)
@@ -131,6 +190,14 @@ class Parse:
     @property
     def spanning(self) -> bool:
         return Status.FRAGMENTS not in self.status
+
+    @property
+    def note(self) -> str:
+        """The status in words; empty if all is well."""
+        return "; ".join(_NOTES[flag] for flag in self.status)
+
+    def as_parse(self) -> Parse:
+        return self
 
     def leaves(self) -> list[Derivation]:
         return [leaf for fragment in self.fragments for leaf in fragment.leaves()]
@@ -148,9 +215,7 @@ class Parse:
         return tuple(leaf.category for leaf in self.leaves())
 
     def __str__(self) -> str:
-
         return to_text(self)
 
     def _repr_html_(self) -> str:
-
         return f"<style>{CSS}</style>{to_html(self)}"

@@ -9,13 +9,15 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from ccg.base.files import StrPath
+from ccg.base.files import StrPath, files_below, open_bytes
 from ccg.errors import InputError
 from srl.corpus.roles import make_frame
 from srl.sentence import Argument, Sentence
+from supertag.roles import role_number
 
 # Examples are most of a file, and in PropBank's own release some are not well-formed.
 _EXAMPLE = re.compile(rb"<example(?:\s[^>]*)?(?<!/)>.*?</example>", re.DOTALL)
+_NO_ID = re.compile(rb"""<roleset\b(?![^>]*\sid\s*=\s*["']\s*[^\s"'])""")
 
 
 class Roleset(NamedTuple):
@@ -26,7 +28,7 @@ class Roleset(NamedTuple):
 
 
 def read_rolesets(folder: StrPath) -> dict[str, Roleset]:
-    """Read every `.xml` file in or below `folder`, and return the rolesets by id."""
+    """Read the `.xml` files in or below `folder`, or its `frames/`; return the rolesets by id."""
     rolesets: dict[str, Roleset] = {}
     for roleset, _ in _read_folder(folder, lambda example: False):
         rolesets.setdefault(roleset.id, roleset)
@@ -88,28 +90,40 @@ def _read_folder(
     folder: StrPath, keep: Callable[[bytes], bool]
 ) -> Iterator[tuple[Roleset, Element]]:
     """Each roleset with its element, which holds the examples that `keep` accepts."""
-    for path in sorted(Path(folder).rglob("[!.]*.[xX][mM][lL]")):
+    # A clone of propbank-frames has drafts and templates beside its frames.
+    for path in _xml_files(Path(folder, "frames"), True) or _xml_files(Path(folder)):
         yield from _read_file(path, keep)
 
 
+def _xml_files(place: Path, optional: bool = False) -> list[Path]:
+    if optional and not place.is_dir():
+        return []
+    files = [place] if place.is_file() else files_below(place)
+    return [path for path in files if path.suffix.lower() == ".xml"]
+
+
 def _read_file(path: Path, keep: Callable[[bytes], bool]) -> Iterator[tuple[Roleset, Element]]:
+    def kept(match: re.Match[bytes]) -> bytes:
+        unclosed = b"<roleset" in match[0]  # dropping it would drop the rolesets that it runs over
+        return match[0] if unclosed or keep(match[0]) else b"\n" * match[0].count(b"\n")
+
+    with open_bytes(path) as file:
+        xml = _EXAMPLE.sub(kept, file.read())
     try:
-        xml = _EXAMPLE.sub(
-            lambda match: match[0] if keep(match[0]) else b"\n" * match[0].count(b"\n"),
-            path.read_bytes(),
-        )
         frameset = ElementTree.fromstring(xml)
     except ElementTree.ParseError as error:
         cause = str(error).partition(":")[0]
         message = f"this is not well-formed XML ({cause}); mend or remove the file"
         raise InputError(message, path, error.position[0]) from None
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}; check the path", path) from None
+    except LookupError, ValueError:
+        raise InputError("its encoding is not supported; save it as UTF-8", path, 1) from None
     for predicate in frameset.iter("predicate"):
         for roleset in predicate.iter("roleset"):
             name = roleset.get("id", "").strip()
             if not name:
-                raise InputError("a <roleset> has no id; give it one, such as give.01", path)
+                message = "a <roleset> has no id; give it one, such as give.01"
+                bare = _NO_ID.search(xml)
+                raise InputError(message, path, bare and 1 + xml.count(b"\n", 0, bare.start()))
             # Releases before 3.0 have no aliases, only the predicate's own lemma.
             aliases = [(a.text or "", a.get("pos", "")) for a in roleset.iterfind("aliases/alias")]
             aliases = aliases or [(predicate.get("lemma", ""), "")]
@@ -120,7 +134,7 @@ def _read_file(path: Path, keep: Callable[[bytes], bool]) -> Iterator[tuple[Role
                 {
                     f"ARG{number}": " ".join(role.get("descr", "").split())
                     for role in roleset.iterfind("roles/role")
-                    if (number := role.get("n", "").strip().upper()).isdigit() or number == "A"
+                    if (number := role_number(f"ARG{role.get('n', '').strip()}"))
                 },
             )
             yield found, roleset

@@ -42,6 +42,11 @@ def open_bytes(path: StrPath) -> Iterator[Any]:
         raise InputError(message, path) from None
 
 
+def decoded(file: IO[bytes]) -> IO[str]:
+    """As UTF-8, with bad bytes escaped, so that the reader can tell which line has them."""
+    return io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
+
+
 def read_lines(path: StrPath, *, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
     """Yield (line number, line) from UTF-8 text, a `.gz` file or `-`, standard input.
 
@@ -50,8 +55,7 @@ def read_lines(path: StrPath, *, keep_ends: bool = False) -> Iterator[tuple[int,
     with open_bytes(path) as file:
         head = file.peek(1)  # one read at most, so a pipe that has sent one line is not held up
         check_text(head, path)
-        # Escaping bad bytes, then refusing them, lets the error name the right line.
-        with io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="") as lines:
+        with decoded(file) as lines:
             for number, line in enumerate(lines, 1):
                 if not line.isascii():
                     try:

@@ -5,8 +5,7 @@ from html import escape
 
 lazy from rich.cells import cell_len
 
-from ccg.derivation import Derivation, Parse
-from ccg.formats.layout import as_parse, note, rows, visible
+from ccg.formats.layout import Analysis, Drawable, rows, visible
 
 # Colours come from the surrounding text, so that a light or dark notebook needs no more.
 CSS = """
@@ -44,7 +43,7 @@ def _text(text: object) -> str:
     return escape(visible(str(text)))
 
 
-def _tree(parse: Parse) -> str:
+def _tree(parse: Analysis) -> str:
     parts = [
         f'<div class="ccg-word" style="grid-area:1/{at + 1}">{_text(word)}</div>'
         for at, word in enumerate(parse.words)
@@ -58,8 +57,7 @@ def _tree(parse: Parse) -> str:
     return f'<div class="ccg-scroll"><div class="ccg-tree">{"".join(parts)}</div></div>'
 
 
-def _arcs(parse: Parse) -> str:
-
+def _arcs(parse: Analysis) -> str:
     words, centres, width = parse.words, [], 0.0
     for word in words:
         size = max(3, cell_len(word)) * _CHARACTER + _GAP
@@ -67,8 +65,8 @@ def _arcs(parse: Parse) -> str:
         width += size
     # Short arcs first; each lies just above all those that it passes over.
     heights, arcs = [0] * len(words), []
-    for dep in sorted(parse.dependencies, key=lambda x: abs(x.functor - x.argument)):
-        a, b = sorted((dep.functor, dep.argument))
+    for dep in sorted(parse.dependencies, key=lambda x: abs(x[0] - x[3])):
+        a, b = sorted((dep[0], dep[3]))
         level = 1 + max(heights[a:b], default=0)
         heights[a:b] = [level] * (b - a)
         arcs.append((dep, level))
@@ -77,37 +75,40 @@ def _arcs(parse: Parse) -> str:
         f'<text x="{x:.0f}" y="{base + 16}">{_text(word)}</text>'
         for x, word in zip(centres, words, strict=True)
     ]
-    for dep, level in arcs:
-        way = 1 if dep.argument > dep.functor else -1
+    for (functor, category, slot, argument), level in arcs:
+        way = 1 if argument > functor else -1
         inset = max(2, 13 - 2 * level)  # so that nested arcs do not share their feet
-        a, b = round(centres[dep.functor] + way * inset), round(centres[dep.argument] - way * inset)
+        a, b = round(centres[functor] + way * inset), round(centres[argument] - way * inset)
         top, r = base - level * _LEVEL, 7 * way
-        title = f"{words[dep.functor]} {dep.category} {dep.slot} {words[dep.argument]}"
+        title = f"{words[functor]} {category} {slot} {words[argument]}"
         parts.append(
             f'<g class="ccg-arc"><title>{_text(title)}</title><path d="M{a} {base}V{top + 7}'
             f'q0 -7 {r} -7H{b - r}q{r} 0 {r} 7V{base}m-3 -5l3 5l3 -5"/>'
-            f'<text x="{(a + b) // 2}" y="{top - 3}">{dep.slot}</text></g>'
+            f'<text x="{(a + b) // 2}" y="{top - 3}">{slot}</text></g>'
         )
     extent = f'width="{width:.0f}" height="{base + 24}"'
     svg = f'<svg class="ccg-arcs" role="img" aria-label="Dependencies" {extent}>'
     return f'<div class="ccg-scroll">{svg}{"".join(parts)}</svg></div>'
 
 
-def to_html(item: Parse | Derivation, *, arcs: bool = True) -> str:
+def to_html(item: Drawable, *, arcs: bool = True) -> str:
     """A fragment to embed in a page that includes `CSS`."""
-    parse = as_parse(item)
-    parts = [f'<p class="ccg-note">{note(parse.status).capitalize()}.</p>'] if parse.status else []
+    return _fragment(item.as_parse(), arcs)
+
+
+def _fragment(parse: Analysis, arcs: bool = True) -> str:
+    parts = [f'<p class="ccg-note">{parse.note.capitalize()}.</p>'] if parse.note else []
     if arcs and parse.dependencies:
         parts.append(_arcs(parse))
     return f'<div class="ccg" dir="ltr">{"".join(parts)}{_tree(parse)}</div>'
 
 
-def section(parse: Parse, title: str) -> str:
+def section(parse: Analysis, title: str) -> str:
     heading = f"<h2><b>{_text(title)}</b><bdi>{_text(' '.join(parse.words))}</bdi></h2>"
-    return f"<section>{heading}{to_html(parse)}</section>\n"
+    return f"<section>{heading}{_fragment(parse)}</section>\n"
 
 
-def html_page(items: Iterable[Parse | Derivation]) -> str:
+def html_page(items: Iterable[Drawable]) -> str:
     """A self-contained page."""
-    parses = enumerate(map(as_parse, items), 1)
+    parses = enumerate((item.as_parse() for item in items), 1)
     return PAGE_START + "".join(section(x, x.id or str(k)) for k, x in parses) + PAGE_END

@@ -1,7 +1,6 @@
 """Derivations as LaTeX tables, which need no package."""
 
-from ccg.derivation import Derivation, Parse
-from ccg.formats.layout import as_parse, note, rows, visible
+from ccg.formats.layout import Drawable, rows, visible
 
 # A whole document shrinks each derivation to fit the page.
 PREAMBLE = r"""\documentclass{article}
@@ -41,10 +40,10 @@ def _line(cells: list[tuple[int, int, str]], gap: str = "") -> str:
     return " & ".join(parts) + rf" \\{gap}"
 
 
-def to_latex(item: Parse | Derivation) -> str:
+def to_latex(item: Drawable) -> str:
     """A ``tabular`` in the usual layout of CCG derivations."""
-    parse = as_parse(item)
-    lines = [f"% {note(parse.status)}"] if parse.status else []
+    parse = item.as_parse()
+    lines = [f"% {parse.note}"] if parse.note else []
     lines.append(rf"\begin{{tabular}}{{*{{{max(1, len(parse.words))}}}{{c}}}}")
     words = [(at, at + 1, _escape(word)) for at, word in enumerate(parse.words)]
     lines.append(_line(words, "[-1.2ex]"))

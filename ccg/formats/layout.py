@@ -1,15 +1,46 @@
-"""What the pictures of a derivation share."""
+"""What the pictures of a derivation share.
 
-from typing import NamedTuple
+A derivation draws itself, so the pictures know it by these protocols and do not import it.
+"""
 
-from ccg.derivation import Derivation, Parse, Status
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol, Self
 
-_NOTES = {
-    Status.FRAGMENTS: "no spanning parse, so these are fragments",
-    Status.NARROWED: "over budget, so the lattice was narrowed",
-    Status.PRUNED: "over budget, so the forest was pruned",
-    Status.CUT: "over budget, so wide spans were not tried",
-}
+from ccg.category import Category
+from ccg.grammar.rules import Rule
+
+
+class Constituent(Protocol):
+    """A `Derivation`."""
+
+    category: Category
+    rule: Rule | None
+    word: str | None
+
+    @property
+    def children(self) -> Sequence[Self]: ...
+    def spans(self, start: int = 0) -> Iterator[tuple[Self, int, int]]: ...
+
+
+class Analysis(Protocol):
+    """A `Parse`."""
+
+    @property
+    def fragments(self) -> Sequence[Constituent]: ...
+    @property
+    def dependencies(self) -> Sequence[tuple[int, Category, int, int]]: ...
+    @property
+    def words(self) -> Sequence[str]: ...
+    @property
+    def note(self) -> str: ...
+    @property
+    def id(self) -> str | None: ...
+
+
+class Drawable(Protocol):
+    """Either of the two."""
+
+    def as_parse(self) -> Analysis: ...
 
 
 class Cell(NamedTuple):
@@ -19,12 +50,9 @@ class Cell(NamedTuple):
     rule: str
 
 
-def as_parse(item: Parse | Derivation) -> Parse:
-    return item if isinstance(item, Parse) else Parse((item,))
-
-
-def note(status: Status) -> str:
-    return "; ".join(_NOTES[flag] for flag in status)
+def field(text: str | None) -> str:
+    """Text as one field of a format that splits on white space."""
+    return "_".join((text or "").split()) or "_"
 
 
 def visible(text: str) -> str:
@@ -32,11 +60,11 @@ def visible(text: str) -> str:
     return "".join("\ufffd" if c < " " or "\x7f" <= c < "\xa0" else c for c in text)
 
 
-def symbol(node: Derivation) -> str:
+def symbol(node: Constituent) -> str:
     return node.rule.symbol if node.rule else ""
 
 
-def rows(parse: Parse) -> list[list[Cell]]:
+def rows(parse: Analysis) -> list[list[Cell]]:
     """Supertags, then each constituent in the first row below its children, from left to right."""
     table: list[list[Cell]] = []
     heights: list[int] = []

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ccg.base.files import StrPath, read_lines
 from ccg.category import Category
+from ccg.derivation import Derivation
 from ccg.errors import InputError
 from ccg.formats import input_format as format_of
-from ccg.formats.auto import from_auto
 from ccg.parsing.lattices import LatticeBuilder, Lattices, Supertags
 
 BATCH_WORDS = 1 << 15
@@ -40,7 +40,7 @@ def _stagged(line: str) -> Record | None:
 def _auto_tags(line: str) -> Record | None:
     if line.lstrip().startswith(("ID=", "#")):
         return None
-    leaves = from_auto(line).leaves()
+    leaves = Derivation.from_auto(line).leaves()
     words, pos = [x.word or "" for x in leaves], [x.pos or "" for x in leaves]
     return Record(words, [x.category.conjunct for x in leaves], pos)
 

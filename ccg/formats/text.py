@@ -1,28 +1,27 @@
 """Derivations for a terminal, as plain text."""
 
+from itertools import accumulate
+
 lazy from rich.cells import cell_len
 
-from ccg.derivation import Derivation, Parse
-from ccg.formats.layout import as_parse, note, rows, symbol, visible
-from ccg.parsing.lattices import offsets_of
+from ccg.formats.layout import Analysis, Drawable, rows, symbol, visible
 
 
-def to_text(item: Parse | Derivation, width: int = 100) -> str:
+def to_text(item: Drawable, width: int = 100) -> str:
     """The usual picture, with a rule under each constituent, or an outline if that is too wide."""
-    parse = as_parse(item)
+    parse = item.as_parse()
     lines = _picture(parse, width) or _outline(parse, width)
-    return "\n".join([*lines, f"({note(parse.status)})"] if parse.status else lines)
+    return "\n".join([*lines, f"({parse.note})"] if parse.note else lines)
 
 
-def _picture(parse: Parse, limit: int) -> list[str]:
-
+def _picture(parse: Analysis, limit: int) -> list[str]:
     words, table = [visible(word) for word in parse.words], rows(parse)
     widths = [cell_len(word) + 2 for word in words]  # each with the gap after it
     for start, end, category, rule in (cell for row in table for cell in row):
         widths[end - 1] += max(0, max(len(category), len(rule) + 1) + 2 - sum(widths[start:end]))
     if not words or sum(widths) - 2 > limit:
         return []
-    left = offsets_of(widths).tolist()
+    left = list(accumulate(widths, initial=0))
     padded = [
         (word, size + len(word) - cell_len(word)) for word, size in zip(words, widths, strict=True)
     ]
@@ -37,7 +36,7 @@ def _picture(parse: Parse, limit: int) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _outline(parse: Parse, limit: int) -> list[str]:
+def _outline(parse: Analysis, limit: int) -> list[str]:
     """One constituent a line, under its parent. Indentation stops short of the limit."""
     lines = [visible(" ".join(parse.words))] if parse.fragments else []
     stack = [(fragment, "", "") for fragment in reversed(parse.fragments)]

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import IO
 
-from ccg.base.files import StrPath
+from ccg.base.files import StrPath, text_output
 from ccg.derivation import Derivation, Parse, Status
 from ccg.errors import InputError
 from ccg.forests.forest import Forests
 from ccg.formats import FORMATS, html, latex
-from ccg.formats.auto import auto_entry, field
+from ccg.formats.auto import auto_entry
 from ccg.formats.jsonl import parse_line, tree_lines
-from ccg.formats.layout import visible
+from ccg.formats.layout import field, visible
 from ccg.formats.text import to_text
 from ccg.grammar.grammar import Grammar
 
@@ -86,12 +86,13 @@ def as_analysed(
 
 def write_parses(
     parses: Iterable[Parse | Derivation | None],
-    out: IO[str],
+    out: StrPath | IO[str],
     format: str = "pretty",
     grammar: Grammar | StrPath = "english",
     width: int = 100,
 ) -> None:
     """Write parses as they come. `grammar` analyses bare derivations; None keeps its place."""
-    writer, rules = Writer(out, format, width=width), Grammar.load(grammar)
-    writer.write([as_analysed(rules, item)] for item in parses)
-    writer.close()
+    with text_output(out) as file:
+        writer, rules = Writer(file, format, width=width), Grammar.load(grammar)
+        writer.write([as_analysed(rules, item)] for item in parses)
+        writer.close()

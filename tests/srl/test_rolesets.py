@@ -73,3 +73,25 @@ def test_the_command_trains_on_examples(tmp_path, rolecall):
     sentence = Sentence(("Ann", "dozed", "off"), predicates=(1,))
     (labelled,) = Labeller.load(tmp_path / "model").label([sentence])
     assert labelled.frames[0].sense == "doze_off.02"
+
+
+def test_the_root_of_a_clone_and_a_single_file_are_read(tmp_path):
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames" / "nap.xml").write_text(FRAMES)
+    (tmp_path / "TEMPLATE.xml").write_text("<frameset><predicate lemma=>")
+    for place in tmp_path, tmp_path / "frames" / "nap.xml":
+        assert list(read_rolesets(str(place))) == ["nap.01", "nap.02"]
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('id="nap.02"', 'id=" "', "nap.xml:9: a <roleset> has no id"),
+        ("<frameset>", '<?xml version="1.0" encoding="x"?><frameset>', "nap.xml:1: its encoding"),
+        ('name="empty"/>', '></roleset><roleset id="nap.03">', "nap.xml:.: this is not well"),
+    ],
+)
+def test_a_fault_loses_no_roleset_in_silence(tmp_path, old, new, message):
+    (tmp_path / "nap.xml").write_text(FRAMES.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_rolesets(tmp_path)

@@ -8,8 +8,9 @@ import numpy as np
 lazy from scipy import sparse
 lazy from sklearn.utils.extmath import randomized_svd
 
-from ccg.base.files import StrPath, read_lines
+from ccg.base.files import StrPath
 from ccg.errors import InputError
+from srl.forest.inventory.vectorfile import vector_rows
 
 _COMMONEST = 50_000  # words kept, besides those of the corpus: this bounds the model's size
 _WIDTH = 96  # wider vectors are reduced to this
@@ -28,27 +29,11 @@ NO_VECTORS = Vectors([], np.zeros((0, 0), np.float32))
 def read_vectors(path: StrPath, wanted: set[str]) -> Vectors:
     """Keep the file's first words, which are its commonest, and any later ones in `wanted`."""
     rows: dict[str, np.ndarray] = {}
-    width = 0
-    for number, line in read_lines(path):
-        # Not split(): a word may hold other white space, such as a no-break space.
-        fields = [field for field in line.replace("\t", " ").split(" ") if field]
-        if not fields or (not rows and len(fields) == 2 and "".join(fields).isdigit()):
-            continue
-        word = fields[0].lower()
-        width = width or len(fields) - 1
-        if word in rows or (len(rows) >= _COMMONEST and word not in wanted):
-            continue
-        try:
-            rows[word] = row = np.array(fields[1:], np.float32)
-            sound = len(row) == width > 0 and np.isfinite(row).all()
-        except ValueError:
-            sound = False
-        if not sound:
-            raise InputError(
-                f"expected a word and {width or 'its'} numbers; use word2vec's text format",
-                path,
-                number,
-            )
+    for word, row in vector_rows(path):
+        word = word.lower()
+        needed = word not in rows and (len(rows) < _COMMONEST or word in wanted)
+        if needed and (numbers := row()) is not None:
+            rows[word] = numbers
     if not rows:
         raise InputError("the file holds no vectors; use word2vec's text format", path)
     return Vectors(list(rows), _whiten(np.stack(list(rows.values()))))

@@ -200,3 +200,23 @@ def test_words_stay_text_in_html_and_latex():
 @pytest.mark.parametrize("page", ["ccg.md", "ccg-grammar.md", "ccg-formats.md"])
 def test_the_examples_in_the_docs(page, tmp_path):
     assert run_page(f"docs/{page}", tmp_path)
+
+
+def test_every_output_may_be_a_path_but_not_an_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.stagged").write_text("Ann|NNP|NP left|VBD|S[dcl]\\NP\n")
+    (tmp_path / "g").write_text(ccg.Grammar.load("english").text, "utf-8")
+    ccg.parse_file("a.stagged", "a.auto", "auto", grammar="g", charts="a.chart")
+    ((_, tree),) = ccg.read_auto("a.auto")
+    ccg.write_parses([tree], "b.auto", "auto")
+    ccg.describe_chart("a.chart", "c.auto", 1, "auto")
+    assert len({(tmp_path / f"{name}.auto").read_bytes() for name in "abc"}) == 1
+    assert tree.words == ("Ann", "left")
+
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for out, charts in [("a.stagged", None), ("./g", None), ("x", "x"), ("x", "g")]:
+        with pytest.raises(ccg.InputError, match="choose another"):
+            ccg.parse_file("a.stagged", out, grammar="g", charts=charts)
+    with pytest.raises(ccg.InputError, match="choose another"):
+        ccg.describe_chart("a.chart", "a.chart")
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
