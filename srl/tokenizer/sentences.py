@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import cycle
 from typing import Any, Self
 
+from ccg.base.arrayfile import Arrays
+from ccg.base.files import StrPath
 from srl.sentence import Sentence
 from srl.tokenizer.characters import CHUNK, case, ending, fold, is_opener
 from srl.tokenizer.habits import Habits
@@ -38,17 +40,20 @@ class Tokenizer:
             self._marks[ord(other)] = habits.apostrophe
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sentence]) -> Self:
+    def learn(cls, corpus: Iterable[Sentence], raw_text: Sequence[StrPath] = ()) -> Self:
         """Learn from sentences' words, and from their `text` where they have it."""
-
-        return cls(learn_habits(sentences))
+        return cls(learn_habits(corpus))
 
     def state(self) -> dict[str, Any]:
         """The tokeniser as JSON values."""
         return self._habits.state()
 
+    def arrays(self) -> Arrays:
+        """What `state` leaves out. Each name begins with `tokenizer/`."""
+        return {}
+
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
+    def from_state(cls, state: dict[str, Any], arrays: Arrays | None = None) -> Self:
         return cls(Habits.from_state(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
