@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ccg.base.progress import Progress, silent
-from evaluation.benchmarks.runner import time_command
+from evaluation.benchmarks.process import time_command
 from evaluation.data.datasets import load
 from evaluation.report import Report
 from srl import Sentence, write_corpus
@@ -45,7 +45,7 @@ def _write_inputs(folder: Path, sentences: Sequence[Sentence]) -> None:
         ("words", plain, "\n"),
         ("tagged", tagged, "\n"),
     ]:
-        (folder / f"{name}.txt").write_text(end.join(lines) + "\n", "utf-8")
+        (folder / f"{name}.txt").write_text(end.join(lines) + "\n", "utf-8", newline="\n")
 
 
 def run(progress: Progress = silent, commands: Sequence[str] = COMMANDS) -> Report:

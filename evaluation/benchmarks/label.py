@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from ccg.base.progress import Progress, silent
-from evaluation.benchmarks.runner import Cost, time_command
+from evaluation.benchmarks.process import Cost, time_command
 from evaluation.data.datasets import MissingCorpus, load
 from evaluation.report import Report
 from srl import Labeller, render
-from srl.parallel import job_settings
 
 TWENTY_WORDS = (
     "The committee said on Monday that it would publish the report after members had read "
@@ -48,7 +49,7 @@ def _time_spacy(paragraphs: list[str]) -> Cost | None:
         parser = spacy.load(name, enable=["tok2vec", "parser"])
     except ImportError, OSError:
         return None
-    with job_settings():
+    with threadpool_limits(1):
         parser(TWENTY_WORDS)
         return min(_time_call(lambda: list(parser.pipe(paragraphs))) for _ in range(REPEATS))
 

@@ -156,7 +156,9 @@ def _other_table(report: Report, folder: Path) -> None:
     source = find("ccg/wiki-2.jsonl")
     lattices, parser = read_whole(source, COPIES), Parser()
     n, text, chart = len(lattices), folder / "lattices.jsonl", folder / "wiki.chart"
-    text.write_text("".join(f"{line}\n" for _, line in read_lines(source)) * COPIES, "utf-8")
+    text.write_text(
+        "".join(f"{line}\n" for _, line in read_lines(source)) * COPIES, "utf-8", newline="\n"
+    )
     ccg.save_chart(chart, parser.batches(lattices))
 
     def read_each() -> None:

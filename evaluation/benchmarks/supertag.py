@@ -1,15 +1,16 @@
 """Time EM, minimisation and the maxent tagger on EWT train, with supertags from its trees."""
 
 import logging
-import resource
 import sys
 import time
 from collections.abc import Callable
+lazy import resource
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ccg.base.progress import Progress, silent
+from evaluation.benchmarks.process import require_unix
 from evaluation.data.datasets import load
 from evaluation.experiments.boxwell.corpora import Split
 from evaluation.experiments.boxwell.supertags import CUTOFFS
@@ -48,6 +49,7 @@ def _hmmlearn(trellis: hmm.Trellis) -> int | None:
 
 
 def run(progress: Progress = silent) -> Report:
+    require_unix()
     train = Split.of("train", load("ewt/train.gold_conll.gz"), progress)
     gold, pos = train.supertagged, [sentence.pos or () for sentence in train.sentences]
     words = [sentence.words for sentence in gold]
