@@ -1,19 +1,20 @@
 """Precision, recall and F1 of roles: exact spans, exact heads, and heads inside gold spans."""
 
 import re
-from collections import Counter, defaultdict
+import unicodedata
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ccg.base.files import StrPath
 from ccg.errors import InputError
 from srl.corpus import canonical_role, read_corpus
-from srl.corpus.blocks import Source
 from srl.corpus.roles import PREDICATE_LABELS, position
+from srl.corpus.source import OnError, Source, warn
 from srl.sentence import Argument, Frame, Sentence
+from supertag.roles import role_piece
 
 
 class Counts(NamedTuple):
@@ -98,7 +99,7 @@ def _join_pieces(arguments: Sequence[Argument]) -> list[tuple[str, tuple[Any, ..
     joined: list[tuple[str, list[Any]]] = []
     last: dict[str, list[Any]] = {}
     for argument in sorted(arguments, key=position):
-        role = argument.role.removeprefix("C-")
+        role = argument.role[2:] if role_piece(argument.role) == "C" else argument.role
         if role == argument.role or role not in last:
             last[role] = []
             joined.append((role, last[role]))
@@ -237,9 +238,30 @@ class Scores:
     head_in_span: Score | None
     predicate: Counts  # predicate detection
     sense: Counts | None  # of predicates that both have, those with a gold sense: `r` is accuracy
+    semantic: Counts | None = None  # CoNLL-2009's labelled score: heads, and senses by their number
 
     def to_json(self) -> dict[str, Any]:
         return {name: value and value.to_json() for name, value in vars(self).items()}
+
+    def tables(self) -> Iterator[tuple[str, list[str], list[tuple[Any, ...]]]]:
+        """The title, column names and rows of each table that `rolecall score` prints."""
+        named = {
+            "Exact spans": self.span,
+            "Exact heads": self.head,
+            "Head in span": self.head_in_span,
+        }
+        metrics = {name: found for name, found in named.items() if found}
+        others = {
+            "Predicates": self.predicate,
+            "Senses": self.sense,
+            "CoNLL-2009 semantic": self.semantic,
+        }
+        tables = {f"{name}, by role": found.by_role for name, found in metrics.items()}
+        tables["Overall"] = {name: found.total for name, found in metrics.items()}
+        tables["Overall"] |= {name: counts for name, counts in others.items() if counts}
+        for title, rows in tables.items():
+            columns = ["", "P", "R", "F1", "Correct", "Predicted", "Gold"]
+            yield title, columns, [(name, c.p, c.r, c.f1, *c) for name, c in rows.items()]
 
 
 def score(
@@ -248,7 +270,7 @@ def score(
     """Compute every metric in one pass over two corpora of the same sentences."""
     matchers = (_match_spans, _match_heads, _match_head_in_span, _match_span_on_head)
     span, head, head_in_span, span_on_head = results = [Score() for _ in matchers]
-    predicates, senses = Counts(), Counts()
+    predicates = senses = semantic = Counts()
     has: tuple[set[str], set[str]] = (set(), set())
     for pair in line_up(gold, predicted):
         wanted, found = sides = [_arguments(sentence.frames) for sentence in pair]
@@ -260,6 +282,8 @@ def score(
             result.add(_judge(match, wanted, found, count_predicate))
         predicates = add_counts([predicates, (len(wanted.keys() & found), len(found), len(wanted))])
         senses = add_counts([senses, _count_senses(*pair)])
+        right, given = map(_semantic_dependencies, pair, sides)
+        semantic = add_counts([semantic, (len(right & given), len(given), len(right))])
     gold_has, found_has = (kinds or {"span", "head"} for kinds in has)
     inside = head_in_span if "span" in gold_has and "head" in found_has else None
     if "span" not in gold_has and "head" not in found_has:  # the only way to compare these two
@@ -270,7 +294,23 @@ def score(
         inside,
         predicates,
         senses if senses.predicted else None,
+        semantic if senses.gold and "head" in gold_has & found_has else None,
     )
+
+
+def _semantic_dependencies(
+    sentence: Sentence, arguments: dict[int, list[Argument]]
+) -> set[tuple[Any, ...]]:
+    """The items of eval09.pl: each predicate with its sense, and each argument's head and role."""
+    items: set[tuple[Any, ...]] = {(f.predicate, _sense_number(f.sense)) for f in sentence.frames}
+    return items | {(word, a.head, a.role) for word, found in arguments.items() for a in found}
+
+
+def _sense_number(sense: str | None) -> str:
+    """As eval09.pl: go.01 and went.1 are one sense, and one without a single dot counts whole."""
+    match = re.fullmatch(r"[^.]+\.([^.]+)", sense or "")
+    number = match[1] if match else sense or ""
+    return number.lstrip("0") or "0" if number.isdigit() else number
 
 
 def _count_senses(gold: Sentence, predicted: Sentence) -> Counts:
@@ -287,13 +327,14 @@ def score_files(
     gold_format: str | None = None,
     predicted_format: str | None = None,
     count_predicate: bool = False,
+    on_skip: OnError = warn,
 ) -> Scores:
     """`rolecall score`: compare two corpora, in any two formats."""
     if gold == predicted == "-":
         raise InputError("only one of the two corpora can be standard input; name a file")
     scores = score(
-        read_corpus(gold, gold_format, need_words=False),
-        read_corpus(predicted, predicted_format, need_words=False),
+        read_corpus(gold, gold_format, on_skip=on_skip, need_words=False),
+        read_corpus(predicted, predicted_format, on_skip=on_skip, need_words=False),
         count_predicate=count_predicate,
     )
     if not scores.predicate.gold:
@@ -306,7 +347,7 @@ def line_up(
 ) -> Iterator[tuple[Sentence, Sentence]]:
     """Pair two corpora's sentences, and refuse them at the first pair that differs."""
     remedy = "score the same sentences, in the same order and with the same words"
-    for number, (wanted, found) in enumerate(zip_longest(gold, predicted), 1):
+    for number, (wanted, found) in enumerate(_pairs(gold, predicted), 1):
         if wanted is None or found is None:
             other = "gold" if wanted is None else "predicted"
             problem = f"sentence {number} has no partner: the {other} corpus ends before it"
@@ -318,10 +359,30 @@ def line_up(
         yield wanted, found
 
 
+def _pairs(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Iterator[tuple[Any, Any]]:
+    """As `zip_longest`, with a text of several sentences cut up unless its partner is uncut."""
+    streams = iter(gold), iter(predicted)
+    waiting: tuple[deque[Sentence], ...] = deque(), deque()
+    while True:
+        a, b = (w.popleft() if w else next(s, None) for w, s in zip(waiting, streams, strict=True))
+        if a is None and b is None:
+            return
+        if a and b and (len(a.words) != len(b.words) or a.sentences == b.sentences):
+            for queue, whole in zip(waiting, (a, b), strict=True):
+                queue.extendleft(reversed(whole.parts()))
+            a, b = (queue.popleft() for queue in waiting)
+        yield a, b
+
+
 # Column formats cannot hold some words as they are, so these spellings are the same word.
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPES |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-", "\\/": "/", "\\*": "*"}
 _ESCAPE = re.compile("|".join([*map(re.escape, _ESCAPES), r"\s+"]))
+
+
+def _plain(word: str) -> str:
+    unescaped = _ESCAPE.sub(lambda match: _ESCAPES.get(match[0], "_"), word)
+    return unicodedata.normalize("NFC", unescaped)
 
 
 def _difference(gold: Sequence[str], found: Sequence[str]) -> str | None:
@@ -330,7 +391,7 @@ def _difference(gold: Sequence[str], found: Sequence[str]) -> str | None:
     if {"_"} in (set(gold), set(found)):  # a CoNLL-2005 props file has no words
         return None
     for pair in zip(gold, found, strict=True):
-        if len({_ESCAPE.sub(lambda match: _ESCAPES.get(match[0], "_"), word) for word in pair}) > 1:
+        if _plain(pair[0]) != _plain(pair[1]):
             return f"has the word {pair[1]!r} where the gold corpus has {pair[0]!r}"
     return None
 

@@ -13,6 +13,7 @@ from srl.corpus import canonical_role, read_corpus
 from srl.labeller import MAX_WORDS
 from srl.sentence import Frame, Sentence
 from supertag.lexicon import SeedLexicon, default_lexicon
+from supertag.roles import base_role, role_number, role_piece
 
 RARE = 5  # a role with fewer examples than this is too rare to learn, or a slip
 _SHOWN = 20  # bad lines, labels or tags in a table; the JSON has them all
@@ -62,11 +63,11 @@ class _Tally:
 def _oddities(frame: Frame) -> Iterator[str]:
     """What is legal, and usual in some corpora, but in others a sign of a faulty conversion."""
     roles = [canonical_role(argument.role) for argument in frame.arguments]
-    core = [role for role in roles if role.startswith("ARG") and role[3:].isdigit()]
+    core = [role for role in roles if role_number(role) and not role_piece(role)]
     spans = [(a.start, a.end, a.head) for a in frame.arguments if a.start is not None and a.end]
     if len(set(core)) < len(core):
         yield "frames that repeat a core role"
-    if any(role[:2] in ("C-", "R-") and role[2:] not in roles for role in roles):
+    if any(base_role(role) not in roles for role in roles):
         yield "frames with a C- or R- piece but not its base"
     if any(left[1] > right[0] for left, right in pairwise(spans)):
         yield "frames whose arguments overlap"
@@ -83,6 +84,7 @@ class CorpusReport:
     counts: dict[str, int]
     columns: dict[str, int]  # how many sentences have each optional column
     bad_lines: list[str]  # the sentences that these lie in are left out of every count
+    passed_over: list[str]  # the files of a folder that were not read, and why
     roles: dict[str, int]
     rare_roles: dict[str, int]
     respelled_roles: list[list[str]]  # spellings of one role, which a model would keep apart
@@ -106,9 +108,6 @@ class CorpusReport:
             name if count == sentences else f"{name} ({count:,} sentences)"
             for name, count in self.columns.items()
         ]
-        bad = [(f"{i}", line) for i, line in enumerate(self.bad_lines[:_SHOWN], 1)]
-        if len(self.bad_lines) > _SHOWN:
-            bad.append(("…", f"and {len(self.bad_lines) - _SHOWN:,} more; --json lists them all"))
         common = {role: n for role, n in self.roles.items() if role not in self.rare_roles}
         roles = {"common": common, f"rare (under {RARE})": self.rare_roles}
         respelled = [("one role, spelled", ", ".join(names)) for names in self.respelled_roles]
@@ -123,9 +122,16 @@ class CorpusReport:
             ("Worth a look", oddities),
             ("Seed lexicon", _rows(self.lexicon)),
             ("Dev against train", _rows(self.overlap or {})),
-            ("Bad lines", bad),
+            ("Files passed over", _numbered(self.passed_over)),
+            ("Bad lines", _numbered(self.bad_lines)),
         ]
         return [(title, rows) for title, rows in sections if rows]
+
+
+def _numbered(lines: list[str]) -> list[tuple[str, str]]:
+    more = ("…", f"and {len(lines) - _SHOWN:,} more; --json lists them all")
+    rows = [(str(number), line) for number, line in enumerate(lines[:_SHOWN], 1)]
+    return rows + [more] * (len(lines) > _SHOWN)
 
 
 def _rows(values: dict[str, Any]) -> list[tuple[str, str]]:
@@ -156,8 +162,9 @@ def check_corpus(
     """
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     errors: list[InputError] = []
-    train = _read(paths, format, errors)
-    held_out = None if dev is None else _read([dev], format, errors)
+    skipped: list[InputError] = []
+    train = _read(paths, format, errors, skipped)
+    held_out = None if dev is None else _read([dev], format, errors, skipped)
     counts = train.counts
     spellings: dict[str, list[str]] = {}
     for role in train.roles:
@@ -182,6 +189,7 @@ def check_corpus(
         },
         columns={name: counts[name] for name in _COLUMNS if counts[name]},
         bad_lines=list(map(str, errors)),
+        passed_over=list(map(str, skipped)),
         roles=roles,
         rare_roles={role: count for role, count in roles.items() if count < RARE},
         respelled_roles=[names for names in spellings.values() if len(names) > 1],
@@ -196,12 +204,18 @@ def check_corpus(
     )
 
 
-def _read(paths: Sequence[StrPath], format: str | None, errors: list[InputError]) -> _Tally:
+def _read(
+    paths: Sequence[StrPath],
+    format: str | None,
+    errors: list[InputError],
+    skipped: list[InputError],
+) -> _Tally:
     tally = _Tally()
     for path in paths:
         before = tally.counts["sentences"] + len(errors)
-        for sentence in read_corpus(path, format, on_error=errors.append):
-            tally.add(sentence)
+        for record in read_corpus(path, format, on_error=errors.append, on_skip=skipped.append):
+            for sentence in record.parts():
+                tally.add(sentence)
         if tally.counts["sentences"] + len(errors) == before:
             raise InputError("it holds no sentences; check the path", path)
     return tally

@@ -32,7 +32,8 @@ from supertag.treebank import (
 _LEVELS_SEARCHED = 4  # from wsj/00/ or treebank/combined/ up to the folder of the corpora
 
 
-def _find_pointers(trees: Path) -> Path:
+def find_pointers(trees: Path) -> Path:
+    """The `prop.txt` beside or above a file or folder of trees."""
     trees = trees.resolve()
     for folder in [trees, *trees.parents][trees.is_file() :][:_LEVELS_SEARCHED]:
         for name in ("prop.txt", "prop.txt.gz", "propbank/prop.txt"):
@@ -122,7 +123,7 @@ def read_propbank(
     for file in files:
         document, parsed = document_name(file.name), list(read_trees(file))
         if instances is None:  # after the first trees, whose faults are the likelier cause
-            instances = _instances(files, Path(pointers or _find_pointers(Path(trees))))
+            instances = _instances(files, Path(pointers or find_pointers(Path(trees))))
         frames = _document_frames(parsed, instances.get(document, []), file)
         for number, tree in enumerate(parsed):
             name = f"{document}.{number + 1}"

@@ -2,30 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
+from srl.corpus.roles import spelling_of
+from srl.corpus.source import OnError, Source
+from srl.sentence import Sentence
 
-OnError = Callable[[InputError], None]
 BLANK = frozenset({"_", "-", ""})
 
+_LOOK_AHEAD = 1000  # sentences without roles, before a file is taken to have none
 _HEADER = re.compile(r"id[ \t]+(form|word|up:pred)[ \t]", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t]+")
 # A word may be "#", so a row is told from a comment by the bracket or dash columns after it.
 _HASH_ROW = re.compile(r"#\S*(?:[ \t]+\S+)*?[ \t]+(?:-|\S*\*\)*)[ \t]*$")
-
-
-class Source(NamedTuple):
-    """Where a sentence came from, with what a writer needs to give the rest of it back."""
-
-    layout: str
-    path: str
-    line: int
-    kept: Any = None
 
 
 @dataclass
@@ -36,6 +31,9 @@ class Block:
     lines: list[str] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
     comments: list[tuple[int, str]] = field(default_factory=list)
+    # The habits of its file, which a sentence without roles does not show.
+    spelling: str | None = None  # as `spelling_of` gives it
+    role_columns: bool = False  # CoNLL-U only: whether roles have columns of their own
 
     def error(self, message: str, row: int = 0) -> InputError:
         return InputError(message, self.path, self.numbers[row])
@@ -124,6 +122,41 @@ def column(cells: Sequence[str]) -> tuple[str, ...] | None:
     return None if set(cells) <= {"_"} else tuple(map(intern, cells))
 
 
-def refuse(error: InputError) -> None:
-    """The default `OnError`."""
-    raise error
+def read_each(
+    blocks: Iterable[Block], read: Callable[[Block], Sentence], on_error: OnError
+) -> Iterator[Sentence]:
+    for block in blocks:
+        try:
+            sentence = read(block)
+        except InputError as error:
+            on_error(error)
+        else:
+            yield sentence
+
+
+def look_ahead(
+    sentences: Iterator[Sentence], shows: Callable[[Sentence], object]
+) -> tuple[Sentence | None, Iterator[Sentence]]:
+    """The first sentence near the start that `shows` a habit of its file, and all of them again."""
+    opening: list[Sentence] = []
+    for sentence in sentences:
+        opening.append(sentence)
+        if shows(sentence):
+            return sentence, chain(opening, sentences)
+        if len(opening) == _LOOK_AHEAD:
+            break
+    return None, chain(opening, sentences)
+
+
+def note_spelling(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """Tell each sentence's block how the file spells roles, so that new ones are spelled alike."""
+    first, sentences = look_ahead(sentences, _spelling)
+    spelling = None if first is None else _spelling(first)
+    for sentence in sentences:
+        sentence.source.kept.spelling = spelling = _spelling(sentence) or spelling
+        yield sentence
+
+
+def _spelling(sentence: Sentence) -> str | None:
+    roles = (argument.role for frame in sentence.frames for argument in frame.arguments)
+    return next(filter(None, map(spelling_of, roles)), None)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ccg.errors import InputError
 from srl.corpus.blocks import BLANK, Block
+from srl.corpus.roles import role_cell
 from srl.sentence import Argument, Frame
 
 _CELL = re.compile(r"((?:\([^()*]*)*)\*((?:[^()*]*\))*)")
@@ -76,7 +77,7 @@ def span_column(frame: Frame, length: int) -> list[str]:
     for argument in frame.arguments:
         if argument.start is None or argument.end is None:
             raise InputError("these roles have heads but no spans; write conllu or jsonl instead")
-        spans.append((argument.start, argument.end, argument.role))
+        spans.append((argument.start, argument.end, role_cell(argument.role)))
     cells = ["*"] * length
     ends: list[int] = []
     for start, end, role in sorted(spans, key=lambda span: (span[0], -span[1])):

@@ -1,45 +1,38 @@
-"""The CoNLL shared tasks' layouts (2005, 2009, 2012) and PropBank's own `.gold_conll`."""
+"""The CoNLL shared tasks' layouts (2005, 2008, 2009, 2012) and PropBank's own `.gold_conll`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from sys import intern
 from typing import Any
 
 from ccg.base.files import StrPath
-from ccg.errors import InputError
-from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_spaces, split_tabs
+from srl.corpus.blocks import (
+    BLANK,
+    Block,
+    column,
+    note_spelling,
+    read_blocks,
+    read_each,
+    split_spaces,
+    split_tabs,
+)
 from srl.corpus.brackets import is_bracket_column, read_spans, read_tree
 from srl.corpus.heads import read_heads
+from srl.corpus.layouts import FLAGS, are_heads, choose_layout
 from srl.corpus.roles import PREDICATE_LABELS, make_frame
+from srl.corpus.source import OnError
 from srl.sentence import Frame, Sentence
 
-LAYOUTS = ("gold_conll", "conll2005", "conll2009", "conll2012")
 SENSE_NUMBER = re.compile(r"\d+|XX|LV|-")
 _ROOTS = ("(S1(", "(TOP(", "(ROOT(", "(S(", "(S*", "(S1*", "(TOP*")
 
 
-def read(path: StrPath, layout: str | None, on_error: OnError) -> Iterator[Sentence]:
-    """Read one layout; if it is not named, the first sentence shows which."""
-    for block in read_blocks(path, hash_words=layout in (None, "conll2005")):
-        try:
-            layout = layout or detect_layout(block)
-            yield _READERS[layout](block)
-        except InputError as error:
-            on_error(error)
-
-
-def detect_layout(block: Block) -> str:
-    first = split_spaces(block.lines[0])
-    if len(first) >= 8 and first[2] == "0" and ("*" in first[5] or first[5] in BLANK):
-        return "gold_conll"
-    # CoNLL-U has its HEAD where CoNLL-2009 has FEAT.
-    if len(first) >= 13 and first[0] == "1" and first[12] in "Yy_" and not first[6].isdigit():
-        return "conll2009"
-    if "*" in first[-1] or first[-1] == "-":
-        return "conll2005"
-    raise block.error(
-        "this is not CoNLL-2005, 2009, 2012 or .gold_conll; name its format with --from"
-    )
+def read_conll(path: StrPath, layout: str | None, on_error: OnError) -> Iterator[Sentence]:
+    """Read one layout; if it is not named, the opening sentences show which."""
+    blocks = read_blocks(path, hash_words=layout in (None, "conll2005", "props"))
+    layout, blocks = choose_layout(blocks, layout)
+    return note_spelling(read_each(blocks, _READERS[layout], on_error))
 
 
 def _columns(block: Block) -> list[Any]:
@@ -171,34 +164,58 @@ def _read_2005(block: Block) -> Sentence:
     return _sentence(block, "conll2005", columns[0], frames, pos=tags and _tags(tags), tree=tree)
 
 
-def _read_2009(block: Block) -> Sentence:
-    columns = block.table([split_tabs(line, 13) for line in block.lines])
-    if len(columns) < 13:
+def _head_columns(block: Block, least: int, last: str) -> list[Any]:
+    columns = block.table([split_tabs(line, least) for line in block.lines])
+    if len(columns) < least:
         raise block.error(
-            f"expected at least 13 columns, from ID to FILLPRED, but found {len(columns)}; "
+            f"expected at least {least} columns, from ID to {last}, but found {len(columns)}; "
             "add them, or name another format with --from"
         )
     block.check_numbering(columns[0], 1)
-    rolesets = columns[13] if len(columns) > 13 else ["_"] * len(block.lines)
-    rows = [i for i, flag in enumerate(columns[12]) if flag in "Yy" or rolesets[i] not in BLANK]
-    roles = columns[14:] or [()] * len(rows)
+    if not are_heads(columns[8]):
+        raise block.error("column 9 must be HEAD, a word's number; mend it, or name another format")
+    return columns
+
+
+def _head_frames(
+    block: Block, flags: Sequence[str], columns: Sequence[Sequence[str]]
+) -> tuple[Frame, ...]:
+    """The frames in PRED and the columns after it, which a test file may lack."""
+    senses = columns[0] if columns else ["_"] * len(flags)
+    rows = [i for i, flag in enumerate(flags) if flag not in BLANK or senses[i] not in BLANK]
+    roles = columns[1:] or [()] * len(rows)
     if len(roles) != len(rows):
         raise block.error(
-            f"this sentence has {len(rows)} predicates but {len(roles)} APRED columns; "
+            f"this sentence has {len(rows)} predicates but {len(roles)} role columns; "
             "give each predicate a column"
         )
-    frames = tuple(
-        make_frame(row, None if rolesets[row] in BLANK else rolesets[row], read_heads(cells))
+    return tuple(
+        make_frame(row, None if senses[row] in BLANK else senses[row], read_heads(cells))
         for row, cells in zip(rows, roles, strict=True)
     )
-    # Each gold column has a predicted twin, which is all that the task's test files fill.
-    lemmas, pos, feats = (column(columns[i]) or column(columns[i + 1]) for i in (2, 4, 6))
+
+
+def _read_2009(block: Block) -> Sentence:
+    columns = _head_columns(block, 13, "FILLPRED")
+    for row, flag in enumerate(columns[12]):
+        if flag not in FLAGS:
+            raise block.error(f"FILLPRED, column 13, is {flag[:20]!r}; write Y or _", row)
+    frames = _head_frames(block, columns[12], columns[13:])
+    # The task gives systems the predicted twin of each gold column. Some corpora fill only one.
+    lemmas, pos = (_tags(columns[i + 1]) or _tags(columns[i]) for i in (2, 4))
+    feats = _tags(columns[7]) or (None if _tags(columns[5]) else _tags(columns[6]))
     return _sentence(block, "conll2009", columns[1], frames, lemmas=lemmas, pos=pos, feats=feats)
 
 
-_READERS: dict[str, Callable[[Block], Sentence]] = {
-    "gold_conll": _read_gold_conll,
-    "conll2012": _read_gold_conll,
-    "conll2005": _read_2005,
-    "conll2009": _read_2009,
-}
+def _read_2008(block: Block) -> Sentence:
+    """Roles lie on the split forms, in which a hyphenated word is several."""
+    columns = _head_columns(block, 10, "DEPREL")
+    frames = _head_frames(block, "_" * len(block.lines), columns[10:])
+    lemmas, pos = column(columns[6]), column(columns[7])
+    sentence = _sentence(block, "conll2008", columns[5], frames, lemmas=lemmas, pos=pos)
+    return sentence if len(columns) > 10 else replace(sentence, predicates=None)  # a test file
+
+
+_READERS = frozendict(
+    gold_conll=_read_gold_conll, conll2005=_read_2005, conll2008=_read_2008, conll2009=_read_2009
+)

@@ -3,41 +3,35 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from sys import intern
 from typing import Any
 
 from ccg.base.files import StrPath
 from ccg.errors import InputError
-from srl.corpus.blocks import BLANK, Block, OnError, column, read_blocks, split_tabs
+from srl.corpus.blocks import (
+    BLANK,
+    Block,
+    column,
+    look_ahead,
+    note_spelling,
+    read_blocks,
+    read_each,
+    split_tabs,
+)
 from srl.corpus.heads import read_heads
+from srl.corpus.layouts import are_heads, choose_layout, word_rows
+from srl.corpus.misc import KEYS, read_misc
 from srl.corpus.roles import make_frame
+from srl.corpus.source import OnError
 from srl.sentence import Argument, Frame, Sentence
 
 LAYOUTS = ("conllu", "up1", "finnish")
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+\s")  # a multiword token or an empty node
-_FINNISH_ROLE = re.compile(r"(\d+):PBArg(M?)_(.+)")
-_LOOK_AHEAD = 1000  # sentences without roles, before a file is taken to be plain CoNLL-U
+_FINNISH_ROLE = re.compile(r"([0-9]{1,9}):PBArg(M?)_(.+)")
 
 
-def read(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
-    return _mark_empty(_merge_repeats(_read_blocks(path, on_error)))
-
-
-def _read_blocks(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
-    for block in read_blocks(path):
-        try:
-            yield read_block(block)
-        except InputError as error:
-            on_error(error)
-
-
-def word_rows(block: Block) -> list[int]:
-    """Which of a block's lines are words."""
-    rows = [i for i, line in enumerate(block.lines) if not _NOT_A_WORD.match(line)]
-    if not rows:
-        raise block.error("this sentence has no words; add them, or remove the blank line after")
-    return rows
+def read_conllu(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
+    _, blocks = choose_layout(read_blocks(path), "conllu")
+    return note_spelling(_mark_empty(_merge_repeats(read_each(blocks, read_block, on_error))))
 
 
 def ud_cells(line: str, layout: str) -> list[str]:
@@ -47,6 +41,9 @@ def ud_cells(line: str, layout: str) -> list[str]:
     if layout == "finnish":
         for i, mark in ((8, ":PBArg"), (9, "PBSENSE=")):
             cells[i] = "|".join(item for item in cells[i].split("|") if mark not in item) or "_"
+    if "Srl" in cells[9]:
+        items = (item for item in cells[9].split("|") if not item.startswith(KEYS))
+        cells[9] = "|".join(items) or "_"
     return cells
 
 
@@ -59,15 +56,22 @@ def read_block(block: Block) -> Sentence:
             "separate them with tabs, or name another format with --from"
         )
     block.check_numbering(columns[0], 1, at)
+    if not are_heads(columns[6]):
+        row = next(at[i] for i, cell in enumerate(columns[6]) if not are_heads([cell]))
+        raise block.error("column 7 must be HEAD, a word's number or _; mend it", row)
+    layout, block.role_columns = "conllu", len(columns) > 10
     frames: tuple[Frame, ...] | None
-    if "Y" in columns[8] or "y" in columns[8]:
+    if _are_flags(columns[8]):
         layout, frames = "up1", _column_frames(block, columns[9], columns[10:], columns[8])
+        block.role_columns = True
+    elif len(columns) > 11 and _are_flags(columns[10]):
+        frames = _column_frames(block, columns[11], columns[12:], columns[10])
     elif len(columns) > 10:
-        layout, frames = "conllu", _column_frames(block, columns[10], columns[11:])
+        frames = _column_frames(block, columns[10], columns[11:])
     elif "PBSENSE=" in "".join(columns[9]) or ":PBArg" in "".join(columns[8]):
         layout, frames = "finnish", _finnish_frames(block, columns, at)
     else:
-        layout, frames = "conllu", None
+        frames = tuple(_misc_frames(block, columns[9], at)) or None
     pos, xpos = column(columns[3]), column(columns[4])
     return Sentence(
         tuple(map(intern, columns[1])),
@@ -82,6 +86,19 @@ def read_block(block: Block) -> Sentence:
         text=block.comment("text", "sentence-text"),
         source=block.source(layout),
     )
+
+
+def _are_flags(cells: Sequence[str]) -> bool:
+    return "Y" in cells or "y" in cells
+
+
+def _misc_frames(block: Block, cells: Sequence[str], at: Sequence[int]) -> Iterator[Frame]:
+    for row, cell in enumerate(cells):
+        try:
+            if "Srl" in cell and (frame := read_misc(cell, row, len(cells))):
+                yield frame
+        except InputError as error:
+            raise block.error(error.message, at[row]) from None
 
 
 def _column_frames(
@@ -158,13 +175,11 @@ def _merge_repeats(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
 
 def _mark_empty(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     """Ten bare columns mean "no predicates" in a role corpus, and "unknown" in a plain one."""
-    opening: list[Sentence] = []
+    first, sentences = look_ahead(sentences, lambda sentence: sentence.predicates is not None)
     for sentence in sentences:
-        opening.append(sentence)
-        if sentence.predicates is not None or len(opening) == _LOOK_AHEAD:
-            break
-    has_roles = bool(opening) and opening[-1].predicates is not None
-    for sentence in chain(opening, sentences):
-        has_roles = has_roles or sentence.predicates is not None
-        bare = has_roles and sentence.predicates is None
-        yield replace(sentence, predicates=()) if bare else sentence
+        if sentence.predicates is not None:
+            first = sentence
+        elif first is not None:
+            sentence.source.kept.role_columns = first.source.kept.role_columns
+            sentence = replace(sentence, predicates=())
+        yield sentence

@@ -1,5 +1,6 @@
 """Universal Propositions 2.0: a CoNLL-U Plus file of roles, whose words are in a UD file."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,17 +9,24 @@ from pathlib import Path
 
 from ccg.base.files import StrPath
 from ccg.errors import InputError
-from srl.corpus.blocks import BLANK, Block, OnError, read_blocks, split_tabs
-from srl.corpus.conllu import read_block, word_rows
-from srl.corpus.roles import make_frame
+from srl.corpus.blocks import BLANK, Block, note_spelling, read_blocks, split_tabs
+from srl.corpus.conllu import read_block
+from srl.corpus.layouts import word_rows
+from srl.corpus.roles import make_frame, role_cell
+from srl.corpus.source import OnError
 from srl.sentence import Argument, Frame, Sentence
 
 _UD_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _ROLE_COLUMNS = ("ID", "UP:PRED", "UP:ARGHEADS", "UP:ARGSPANS")
+COLUMNS = (*_UD_COLUMNS, *_ROLE_COLUMNS[1:])  # as written: words and roles in one file
 _PLACE = re.compile(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
-def read(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
+def read_conllup(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
+    return note_spelling(_read(path, on_error))
+
+
+def _read(path: StrPath, on_error: OnError) -> Iterator[Sentence]:
     blocks = read_blocks(path)
     if (first := next(blocks, None)) is None:
         return
@@ -49,11 +57,11 @@ def find_partner(first: Block) -> Path:
     for name in named:
         places += [path.parent / Path(name).name, path.parent / name, path.parent / ".." / name]
     for place in places:
-        for candidate in (place, place.with_name(f"{place.name}.gz")):
-            if candidate.is_file():
+        for candidate in (place, Path(f"{place}.gz")):
+            if os.path.isfile(candidate):  # false, too, for a name that no file can have
                 return candidate
     wanted = named[0] if named else f"{stem}.conllu"
-    raise InputError(f"its words are in the UD file {wanted}; put that file beside it", first.path)
+    raise first.error(f"its words are in the UD file {wanted}; put that file beside it")
 
 
 def partner_of(path: Path) -> Path | None:
@@ -124,6 +132,16 @@ def _places(cell: str, block: Block, row: int, length: int) -> list[Argument]:
             raise block.error(f"{item!r} is no place in this sentence; write A0:2 or A0:1-2", row)
         places.append(Argument(match[1], first - 1, last))
     return places
+
+
+def place_cells(frame: Frame) -> tuple[str, str]:
+    """A frame's UP:ARGHEADS and UP:ARGSPANS."""
+    labels = [*frame.arguments, *(Argument("C-V", head=word) for word in frame.particles)]
+    if not frame.sense and not labels:  # nothing else would show that it is a predicate
+        labels.append(Argument("V", head=frame.predicate))
+    heads = [f"{role_cell(a.role)}:{a.head + 1}" for a in labels if a.head is not None]
+    spans = [f"{role_cell(a.role)}:{a.start + 1}-{a.end}" for a in labels if a.start is not None]
+    return "|".join(heads) or "_", "|".join(spans) or "_"
 
 
 def _pair(heads: Sequence[Argument], spans: list[Argument]) -> list[Argument]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ccg.errors import InputError
 from srl.corpus.blocks import BLANK
+from srl.corpus.roles import role_cell
 from srl.sentence import Argument, Frame
 
 
@@ -21,7 +22,7 @@ def read_heads(cells: Sequence[str]) -> list[Argument]:
 def head_column(frame: Frame, length: int, *, mark_predicate: bool) -> list[str]:
     labels: list[tuple[int | None, str]] = [(frame.predicate, "V")] if mark_predicate else []
     labels += [(particle, "C-V") for particle in frame.particles if mark_predicate]
-    labels += [(argument.head, argument.role) for argument in frame.arguments]
+    labels += [(argument.head, role_cell(argument.role)) for argument in frame.arguments]
     cells = ["_"] * length
     for head, role in labels:
         if head is None:

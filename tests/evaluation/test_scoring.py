@@ -7,7 +7,7 @@ import pytest
 from ccg.errors import InputError
 from evaluation import score, score_files, score_head_in_span, score_heads, score_spans
 from srl.corpus import SAMPLE, read_corpus, write_corpus
-from srl.sentence import Argument, Frame, Sentence
+from srl.sentence import Argument, Frame, Sentence, join_parts
 
 
 def corpus(*arguments, predicate=9, sense=None):
@@ -54,6 +54,41 @@ def test_senses_are_scored_where_both_sides_have_them():
     assert score(gold, corpus() * 2).sense is None
 
 
+@pytest.mark.parametrize(
+    ("gold", "found", "same"),
+    [
+        ("go.01", "went.1", True),
+        ("go.01", "go.02", False),
+        ("go.LV", "do.LV", True),
+        ("v-w1f2", "v-w1f2", True),
+        ("v-w1f2", "v-w2f2", False),
+        ("a.b.01", "c.d.01", False),
+        ("go.00", None, False),
+    ],
+)
+def test_the_semantic_score_counts_as_eval09_does(gold, found, same):
+    heads = [("A0", None, None, 1), ("A1", None, None, 3)]
+    more = [("ARG0", None, None, 1), ("ARG0", None, None, 1), ("A2", None, None, 3)]
+    scores = score(corpus(*heads, sense=gold), corpus(*more, sense=found))
+    assert scores.semantic == (1 + same, 3, 3)  # a role given twice is one item
+    assert list(scores.tables())[-1][2][-1][::4] == ("CoNLL-2009 semantic", 1 + same)
+    assert score(corpus(("A0", 0, 1), sense=gold), corpus(*more, sense=found)).semantic is None
+
+
+def test_a_text_of_several_sentences_lines_up_whole_or_in_parts():
+    parts = list(read_corpus(SAMPLE))[:4]
+    text = [join_parts(parts[0], parts[:3]), parts[3]]
+    uncut = [replace(text[0], sentences=None), parts[3]]
+    for gold, found, pairs in [
+        (parts, text, 4),
+        (text, parts, 4),
+        (text, text, 4),
+        (uncut, text, 2),
+    ]:
+        result = score_spans(gold, found)
+        assert (result.f1, len(result.sentences)) == (100, pairs)
+
+
 def test_head_in_span_pairs_as_many_as_enumeration():
     rng = random.Random(0)
     for _ in range(400):
@@ -67,7 +102,7 @@ def test_head_in_span_pairs_as_many_as_enumeration():
 
 
 def test_any_two_formats_give_the_metrics_that_they_can(tmp_path):
-    has = {"jsonl": {"span", "head"}, "conll": {"span"}, "conllu": {"head"}}
+    has = {"jsonl": {"span", "head"}, "conll": {"span"}, "conll09": {"head"}}
     for format in has:
         write_corpus(read_corpus(SAMPLE), tmp_path / f"a.{format}")
     for gold, found in [(gold, found) for gold in has for found in has]:

@@ -46,6 +46,14 @@ def test_the_sample_is_clean():
     assert (report.lexicon["name"], report.lexicon["words_covered"]) == ("english", 100)
 
 
+def test_the_files_that_are_not_read_are_named(tmp_path):
+    (tmp_path / "a.jsonl").write_text(line("Ann went", "ARG1-DSP", "ARG1-DSP"))
+    (tmp_path / "b.tsv").write_text("1\tAnn\n")
+    report = check_corpus(str(tmp_path))
+    assert "b.tsv: passed over" in dict(report.sections())["Files passed over"][0][1]
+    assert "frames that repeat a core role" in report.oddities
+
+
 def test_an_empty_file_is_refused(tmp_path):
     (tmp_path / "a.conllu").write_text("# nothing\n")
     with pytest.raises(InputError, match="no sentences"):

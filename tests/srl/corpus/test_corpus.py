@@ -1,10 +1,18 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from ccg.errors import InputError
-from srl.corpus import SAMPLE, canonical_role, format_sentence, read_corpus, write_corpus
+from srl.corpus import (
+    SAMPLE,
+    canonical_role,
+    companions,
+    format_sentence,
+    read_corpus,
+    write_corpus,
+)
 from srl.sentence import Argument, Frame, Sentence
 
 GOLD_CONLL = """\
@@ -29,6 +37,11 @@ UP2 = """\
 1\t_\t_\t_
 2\tsing.01\tA0:1\tA0:1-1
 """
+CROSSING = {
+    "words": ["a", "b"],
+    "sentences": [[0, 1], [1, 2]],
+    "frames": [{"predicate": 0, "arguments": [{"role": "A0", "head": 1}]}],
+}
 
 
 @pytest.fixture
@@ -64,9 +77,12 @@ def test_plain_conllu_leaves_predicates_open_and_keeps_everything_when_labelled(
         ("_", "Tense=Pres"),
     )
     labelled = replace(first, frames=(Frame(1, "sing.01", (Argument("A0", 0, 1, 0),)),))
-    added = ["", "\t_\tA0", "\tsing.01\tV", "\t_\t_"]
+    added = ["", "", "|SrlSense=sing.01|SrlArgs=A0:1-1:1", ""]
     expected = [line + more for line, more in zip(UD.splitlines(), added, strict=False)]
     assert format_sentence(labelled, "conllu").splitlines()[:4] == expected
+    (again,) = read("b.conllu", format_sentence(labelled, "conllu"))
+    assert again.frames == labelled.frames
+    assert format_sentence(replace(again, frames=()), "conllu") == UD[: UD.index("\n\n") + 2]
 
 
 def test_a_sentence_given_once_for_each_predicate_is_one_sentence(read):
@@ -88,6 +104,8 @@ def test_up2_takes_its_words_from_the_ud_file(read, tmp_path):
     read("test-ud.conllu", UD)
     (sentence,) = read("up.conllup", UP2)
     assert sentence.words == ("Ann", "sings")
+    assert companions(tmp_path / "up.conllup") == [tmp_path / "test-ud.conllu"]
+    assert companions(tmp_path / "test-ud.conllu") == companions("-", "conllup") == []
     assert sentence.frames == (Frame(1, "sing.01", (Argument("A0", 0, 1, 0),)),)
     assert list(read_corpus(tmp_path)) == [sentence]  # the UD file is not a corpus of its own
     with pytest.raises(InputError, match="has 2 words, but 1"):
@@ -109,11 +127,29 @@ def test_shared_task_test_files_give_predicates_without_roles(read):
     assert (sentence.predicates, sentence.lemmas, sentence.pos) == ((0,), ("sing",), ("VB",))
 
 
-def test_a_folder_is_read_in_order_without_its_other_files(tmp_path):
-    (tmp_path / "b").mkdir()
-    for name in ("b/1.jsonl", "a.jsonl", ".hidden.jsonl", "README.md", "info.json"):
-        (tmp_path / name).write_text(json.dumps({"words": [name]}))
-    assert [s.words for s in read_corpus(tmp_path)] == [("a.jsonl",), ("b/1.jsonl",)]
+def test_each_file_of_a_folder_is_read_in_order_or_named(tmp_path):
+    folder, elsewhere = tmp_path / "corpus", tmp_path / "elsewhere"
+    for name in (
+        "b/1.jsonl",
+        "a.jsonl",
+        ".hidden.jsonl",
+        "README.md",
+        "c.json",
+        "../elsewhere/2.jsonl",
+    ):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps({"words": [name[-7:]]}))
+    (folder / "info.json").write_text('{"licence": "CC0"}')
+    (folder / "d").symlink_to(elsewhere)
+    (folder / "b" / "loop").symlink_to(folder)
+    (folder / "gone.jsonl").symlink_to(tmp_path / "gone")
+    skipped = []
+    words = [s.words[0] for s in read_corpus(str(folder), on_skip=skipped.append)]
+    assert words == ["a.jsonl", "1.jsonl", "c.json", "2.jsonl"]
+    assert sorted(error.path.name for error in skipped) == ["README.md", "gone.jsonl", "info.json"]
+    with pytest.warns(UserWarning) as caught:
+        list(read_corpus(folder))
+    assert [str(warning.message) for warning in caught] == list(map(str, skipped))
 
 
 @pytest.mark.parametrize(
@@ -131,6 +167,15 @@ def test_a_folder_is_read_in_order_without_its_other_files(tmp_path):
         ("a.conllu", "1\ta\t_\t_\t_\t_\t_\t_\t_\t_\t_\tA0\n", 1, "0 predicates but 1"),
         ("a.conllu", "1\ta\t_\t_\t_\t_\t_\t_\t5:PBArg_1\t_\n", 1, "outside its sentence"),
         ("a.conll", UD, 2, "--from"),
+        ("a.conllu", UD.replace("SpaceAfter=No", "SrlArgs=A0:1-3:1"), 3, "no word of this"),
+        ("a.conllu", UD.replace("SpaceAfter=No", "SrlArgs=A0:_:_"), 3, "no argument"),
+        ("a.conllu", UD.replace("SpaceAfter=No", "SrlKind=thing"), 3, "one of verb"),
+        ("a.conllu", UD.replace("\t0\troot", "\tx\troot"), 3, "must be HEAD"),
+        ("a.jsonl", '{"words": ["a", "b"], "sentences": [[0, 1]]}', 1, "follow one another"),
+        ("a.jsonl", '{"text": "a", "sentences": ["a"]}', 1, "rename or remove"),
+        ("a.jsonl", json.dumps(CROSSING), 1, "leaves its sentence"),
+        ("a.jsonl", '{"words": ["a"], "frames": [{"predicate": 0, "score": 1e999}]}', 1, "number"),
+        ("a.jsonl", '{"words": ["a"], "frames": [{"predicate": 0, "kind": []}]}', 1, "one of"),
         ("a.txt", "", None, "--from"),
         ("a.jsonl", '\n{"words": ["a"]\n', 2, "not JSON"),
         ("a.jsonl", '{"tokens": ["a"]}', 1, '"words" or "text"'),
@@ -159,7 +204,7 @@ def test_bad_sentences_can_be_counted_and_skipped(read):
 
 
 def test_jsonl_keeps_its_other_keys_and_stays_on_one_line(read):
-    record = {"id": 7, "words": ["a\u2028b"], "meta": {"page": 2}, "frames": []}
+    record = {"id": 7, "words": ["a\u2028b"], "meta": {"hash": 2**100}, "frames": []}
     (sentence,) = read("a.jsonl", json.dumps(record))
     (line,) = format_sentence(sentence, "jsonl").splitlines()
     assert json.loads(line) == record
@@ -172,9 +217,17 @@ def test_a_refused_sentence_keeps_its_place(format, tmp_path):
     assert "too long" in (tmp_path / f"a.{format}").read_text()
 
 
+def test_jsonl_takes_the_numbers_of_pandas_and_numpy(read):
+    text = '{"words": ["a"], "note": NaN, "frames": [{"predicate": 0.0, "score": NaN}]}'
+    (sentence,) = read("a.jsonl", text)
+    assert sentence.frames == (Frame(0),)
+    sentence = replace(sentence, frames=(Frame(np.int64(0), score=np.float32(0.5)),))
+    assert json.loads(format_sentence(sentence, "jsonl"))["frames"][0]["score"] == 0.5
+
+
 def test_roles_that_a_format_cannot_hold_leave_no_file(read, tmp_path):
     with pytest.raises(InputError, match="no heads"):
-        write_corpus(read("a.gold_conll", GOLD_CONLL), tmp_path / "out.conllu")
+        write_corpus(read("a.gold_conll", GOLD_CONLL), tmp_path / "out.conll09")
     assert [path.name for path in tmp_path.iterdir()] == ["a.gold_conll"]
 
 

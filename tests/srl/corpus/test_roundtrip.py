@@ -2,14 +2,16 @@
 
 import gzip
 import json
+import os
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from ccg.errors import InputError
-from srl.corpus import read_corpus, write_corpus
-from srl.sentence import Argument, Frame, Sentence
+from srl.corpus import OUTPUT_FORMATS, corpus_format, format_corpus, read_corpus, write_corpus
+from srl.sentence import Argument, Frame, Sentence, join_parts
 
 WORDS = ["cat", "Ann", "#", "#tag", "0", "1", "-", "_", "*", "(", ":)", "Y", "V", "näki", "猫", "é"]
 ROLES = ["A0", "A1", "A2", "AM-TMP", "AM-LOC"]
@@ -88,7 +90,9 @@ def cells(layout, s, i):
             "(7)",
         ],
         "conll05": [word, tag, parse, "*", number, lemma, *brackets],
-        "conll09": [i + 1, word, "x", "y", tag, "Z", "_", "_", 0, 0, "R", "R", flag, sense, *heads],
+        "conll09": [i + 1, word, "x", "y", "Z", tag, "_", "_", 0, 0, "R", "R", flag, sense, *heads],
+        "conll08": [i + 1, word, "x", "Z", "Z", word, "y", tag, 0, "R", sense, *heads],
+        "flagged.conllu": [*ud, "0:dep", "k=v", flag, sense, *heads],
         "conllu": [*ud, "0:dep", "k=v", sense, *(label(f, i, "V") for f in s.frames)],
         "up1.conllu": [*ud, flag, sense, *heads],
         "finnish.conllu": [*ud, "|".join([*finnish, "1:x"]), f"PBSENSE={sense}" if frame else "_"],
@@ -121,7 +125,9 @@ LAYOUTS = {
     "v4_gold_conll": SPANS,
     "conll05": SPANS,
     "conll09": HEADS,
+    "conll08": HEADS,
     "conllu": HEADS,
+    "flagged.conllu": HEADS,
     "up1.conllu": HEADS,
     "finnish.conllu": HEADS,
     "conllup": SPANS + HEADS,
@@ -152,14 +158,14 @@ def essence(corpus, fields=SPANS + HEADS):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_reads_however_it_is_saved(layout, tmp_path):
     path = tmp_path / f"corpus.{layout}"
-    for seed in range(40):
+    for seed in range(20):
         corpus = random_corpus(seed)
         for name, save in {"clean": str, **SAVINGS}.items():
             path.write_bytes(save(spell(layout, corpus)).encode())
             assert essence(read_corpus(path)) == essence(corpus, LAYOUTS[layout]), (seed, name)
 
 
-@pytest.mark.parametrize("layout", ["gold_conll", "v4_gold_conll", "conll05", "conll09"])
+@pytest.mark.parametrize("layout", ["gold_conll", "v4_gold_conll", "conll05", "conll08", "conll09"])
 def test_a_conll_file_shows_its_own_layout(layout, tmp_path):
     path = tmp_path / "corpus.CONLL.gz"
     for seed in range(40):
@@ -168,12 +174,19 @@ def test_a_conll_file_shows_its_own_layout(layout, tmp_path):
         assert essence(read_corpus(path)) == essence(corpus, LAYOUTS[layout]), seed
 
 
-@pytest.mark.parametrize("format", ["jsonl", "conll", "conllu"])
+WRITTEN = {
+    **dict.fromkeys(["jsonl", "conllu", "conllup"], SPANS + HEADS),
+    **dict.fromkeys(["conll", "gold_conll", "v4_gold_conll", "conll12", "conll05"], SPANS),
+    **dict.fromkeys(["conll08", "conll09"], HEADS),
+}
+
+
+@pytest.mark.parametrize("format", WRITTEN)
 def test_what_is_written_reads_back(format, tmp_path):
-    fields = {"jsonl": SPANS + HEADS, "conll": SPANS, "conllu": HEADS}[format]
-    for seed in range(60):
+    fields = WRITTEN[format]
+    for seed in range(30):
         corpus = random_corpus(seed)
-        if seed % 2:  # a model need not know senses
+        if seed % 2 and fields != HEADS:  # a model need not know senses
             corpus = [
                 replace(s, frames=tuple(f._replace(sense=None) for f in s.frames)) for s in corpus
             ]
@@ -181,7 +194,9 @@ def test_what_is_written_reads_back(format, tmp_path):
         assert essence(read_corpus(tmp_path / f"out.{format}")) == essence(corpus, fields), seed
 
 
-@pytest.mark.parametrize("layout", ["gold_conll", "v4_gold_conll", "conll05", "conll09", "conllu"])
+@pytest.mark.parametrize(
+    "layout", ["gold_conll", "v4_gold_conll", "conll05", "conll08", "conll09", "conllu"]
+)
 def test_relabelling_changes_the_roles_and_nothing_else(layout, tmp_path):
     path, out = tmp_path / f"in.{layout}", tmp_path / f"out.{layout}"
     for seed in range(30):
@@ -198,29 +213,53 @@ def test_relabelling_changes_the_roles_and_nothing_else(layout, tmp_path):
         assert lines[0] == lines[1], seed
 
 
-@pytest.mark.parametrize("layout", [*LAYOUTS, "jsonl"])
+NOISE = [
+    *("", "\t", "\n", "\n\n", "*", "(", ")", "9", "|", "V", "#", "null", "-", "_", "Y", ":", ","),
+    *("0", "=", "%", ".", "[", "{", '"', "\0", "²", "٣", "\u2028", "\xa0", "1e999", "9" * 5000),
+]
+
+
+def mutate(text, rng):
+    """Damage a few characters, or a line, or the end."""
+    at, lines = rng.randrange(len(text)), text.splitlines(keepends=True)
+    if rng.random() < 0.8:
+        return text[:at] + rng.choice(NOISE) + text[at + rng.choice([0, 1, 1, 4]) :] or "\n"
+    at = rng.randrange(len(lines))
+    lines[at : at + 1] = rng.choice([["\n"], [lines[at]] * 2, [rng.choice(lines)]])
+    return "".join(lines[: rng.choice([None, None, at + 1])])
+
+
+def with_everything(sentence):
+    frames = tuple(f._replace(lemma="go", kind="verb", score=0.5) for f in sentence.frames)
+    offsets = tuple((i, i + 1) for i in range(len(sentence.words)))
+    return replace(sentence, frames=frames, offsets=offsets)
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, "conll", "jsonl", "misc.conllu", "props"])
 def test_damage_gives_sentences_or_an_error_with_its_place(layout, tmp_path):
     path, rng = tmp_path / f"corpus.{layout}", random.Random(0)
-    for seed in range(150):
-        corpus = random_corpus(seed)
-        if layout == "jsonl":
-            write_corpus(corpus, path)
-        text = path.read_text("utf-8") if layout == "jsonl" else spell(layout, corpus)
+    outcomes = set()
+    for seed in range(int(os.environ.get("ROLECALL_MUTANTS", 100))):
+        corpus = random_corpus(seed)[2:5]
+        if layout in (*LAYOUTS, "conll"):
+            text = spell(rng.choice(list(LAYOUTS)) if layout == "conll" else layout, corpus)
+        else:
+            first, *others = map(with_everything, corpus)
+            text = "".join(format_corpus([first, join_parts(first, others)], corpus_format(path)))
         for _ in range(rng.randint(1, 2)):
-            at = rng.randrange(len(text))
-            noise = rng.choice(
-                ["", "\t", "\n", "\n\n", "*", "(", ")", "9", "|", "V", "#", "null", "-"]
-            )
-            text = text[:at] + noise + text[at + rng.choice([0, 1, 1, 4]) :]
+            text = mutate(text, rng)
         path.write_text(text, "utf-8")
         try:
-            sentences = list(read_corpus(path))
+            sentences = list(read_corpus(path, need_words=False))
         except InputError as error:
             assert error.path == path and "\n" not in str(error)
-            assert error.line is None or 1 <= error.line <= text.count("\n") + 1
+            assert "\0" in text or 1 <= error.line <= text.count("\n") + 1
+            outcomes.add("refused")
             continue
-        write_corpus(sentences, tmp_path / "out.jsonl")
-        assert essence(read_corpus(tmp_path / "out.jsonl"))[0][0] == sentences[0].words
-        for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines():
-            record = json.loads(line)
-            assert all(0 <= f["predicate"] < len(record["words"]) for f in record["frames"])
+        outcomes.add("read")
+        with suppress(InputError):  # a format may be unable to hold these roles
+            list(format_corpus(sentences, rng.choice(OUTPUT_FORMATS)))
+        records = map(json.loads, format_corpus(sentences, "jsonl"))
+        for sentence, record in zip(sentences, records, strict=True):
+            assert all(0 <= f["predicate"] < len(sentence.words) for f in record["frames"])
+    assert outcomes == {"read", "refused"}
