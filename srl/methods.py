@@ -11,7 +11,7 @@ from srl.sentence import Sentence
 from srl.tokenizer import Tokenizer
 lazy from supertag.lexicon import default_lexicon
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 # Imported on demand, so that labelling with one method never loads another's libraries.
 METHODS = {

@@ -1,13 +1,14 @@
-"""The `forest` method: supertags and derivations are hidden variables, learned from the roles.
+"""The `forest` method: scorers learn the roles, and a CCG grammar is then learned from those.
 
-A batch flows through these modules:
+    inventory/   words -> integers; the senses that each may have
+    scorers/     integers -> score arrays: the small network, or a pretrained encoder
+    decoding/    score arrays -> frames
+    syntax/      score arrays -> lattices -> forests -> derivations, heads and spans
+    training/    sentences with frames -> gradients of the score arrays
 
-    vocabulary -> network (encoder) -> lattice -> chart -> features
-               -> pairs -> network (roles) -> spans -> constraints -> projection
-
-`labelling` runs that flow; `objective` runs it with the losses, `agreement` among them.
+`decoding/scores.py` is the seam between them.
 """
 
-from srl.forest.model import ForestModel
+lazy from srl.forest.model import ForestModel
 
 __all__ = ["ForestModel"]

@@ -1,13 +1,12 @@
 """The best set of arguments for one predicate, under the constraints of Punyakanok et al. 2008."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from srl.sentence import Frame
+from supertag.roles import role_number, role_piece
 
-_CORE = re.compile(r"A(?:RG)?([0-9A])", re.IGNORECASE)
 _TOLERANCE = 0.01  # a corpus obeys a constraint if slips this rare are all that break it
 
 
@@ -22,10 +21,8 @@ class Option(NamedTuple):
     score: float = 0.0
 
 
-def core_number(role: str) -> str | None:
-    """The "0" of ARG0, A0 or R-ARG0; None for other roles."""
-    match = _CORE.fullmatch(role[2:] if role[:2] in ("C-", "R-") else role)
-    return match[1].upper() if match else None
+def _is_core(role: str) -> bool:
+    return bool(role_number(role) and not role_piece(role))
 
 
 class Constraints(NamedTuple):
@@ -47,7 +44,7 @@ class Constraints(NamedTuple):
                     name, slip = "continuation", role[2:] not in roles[:i]
                 elif role.startswith("R-"):
                     name, slip = "reference", role[2:] not in roles
-                elif _CORE.fullmatch(role):
+                elif _is_core(role):
                     name, slip = "unique", role in roles[:i]
                 else:
                     continue
@@ -61,7 +58,7 @@ class Constraints(NamedTuple):
         return role[2:] if bound else None
 
     def once(self, role: str) -> bool:
-        return self.unique and _CORE.fullmatch(role) is not None
+        return self.unique and _is_core(role)
 
 
 class Decoder:

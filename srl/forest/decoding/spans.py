@@ -43,8 +43,8 @@ class _Chart(NamedTuple):
     log_z: float
 
 
-def _chart(scores: SpanScores, windows: Windows, floor: float) -> _Chart:
-    """Spans whose best role cannot score above `floor` are left out."""
+def _chart(scores: SpanScores, windows: Windows) -> _Chart:
+    """Hopeless spans are left out."""
     pairs = np.arange(len(scores.inside))
     lengths = np.diff(windows.starts)
     predicate = np.repeat(windows.predicate, lengths)
@@ -55,20 +55,26 @@ def _chart(scores: SpanScores, windows: Windows, floor: float) -> _Chart:
     np.exp(begin, out=begin)
     np.exp(end, out=end)
     marginal, roles = np.empty(offsets[-1]), np.empty(offsets[-1], F)
-    log_z = _marginals(scores, windows, begin, end, peaks, offsets, floor, marginal, roles)
+    log_z = _marginals(scores, windows, begin, end, peaks, offsets, marginal, roles)
     return _Chart(begin, end, offsets, marginal, roles, log_z)
 
 
-def span_loss(scores: SpanScores, windows: Windows, gold: np.ndarray) -> tuple[float, SpanScores]:
-    """Minus the log-likelihood of `gold` rows (first pair, last pair, role), and its gradient."""
-    chart = _chart(scores, windows, -np.inf)
+def span_loss(
+    scores: SpanScores, windows: Windows, gold: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, SpanScores]:
+    """Minus the log-likelihood of `gold` rows (first pair, last pair, role), and its gradient.
+
+    With `weights`, the rows' probabilities under a teacher, it is the cross-entropy.
+    """
+    chart = _chart(scores, windows)
+    weights = np.ones(len(gold), F) if weights is None else weights
     grad = SpanScores(*(np.zeros_like(part) for part in scores))
-    return chart.log_z - _gradient(scores, windows, chart, gold, grad), grad
+    return chart.log_z - _gradient(scores, windows, chart, gold, weights, grad), grad
 
 
 def likely_spans(scores: SpanScores, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
     """Rows (first pair, last pair, role), in order of first pair, and their probabilities."""
-    chart = _chart(scores, windows, _HOPELESS)
+    chart = _chart(scores, windows)
     # The spans that begin at one word exclude each other, which bounds how many are likely.
     room = int(chart.marginal.sum() / _CANDIDATE) + 1
     found, probability = np.empty((room, 3), np.int64), np.empty(room)
@@ -116,7 +122,6 @@ def _marginals(
     end: np.ndarray,
     peaks: np.ndarray,
     offsets: np.ndarray,
-    floor: float,
     marginal: np.ndarray,
     roles: np.ndarray,
 ) -> float:
@@ -131,7 +136,7 @@ def _marginals(
             for k in range(offsets[i + 1] - offsets[i]):
                 inside += scores.inside[i + k]
                 shared = scores.bracket[windows.diagonal[i] + k] + scores.width[k]
-                if inside + shared + peaks[0, i] + peaks[1, i + k] < floor:
+                if inside + shared + peaks[0, i] + peaks[1, i + k] < _HOPELESS:
                     marginal[offsets[i] + k] = -np.inf
                     continue
                 any_role = F(0)
@@ -158,7 +163,12 @@ def _marginals(
 
 @jit_vector
 def _gradient(
-    scores: SpanScores, windows: Windows, chart: _Chart, gold: np.ndarray, grad: SpanScores
+    scores: SpanScores,
+    windows: Windows,
+    chart: _Chart,
+    gold: np.ndarray,
+    weights: np.ndarray,
+    grad: SpanScores,
 ) -> float:
     """Add expected counts less gold counts to `grad`; return the gold score."""
     for i in range(len(chart.begin)):
@@ -180,14 +190,15 @@ def _gradient(
     for g in range(len(gold)):
         i, j, r = gold[g, 0], gold[g, 1], gold[g, 2]
         cell = windows.diagonal[i] + j - i
-        total += scores.begin[i, r] + scores.end[j, r] + scores.bracket[cell] + scores.width[j - i]
-        grad.begin[i, r] -= 1
-        grad.end[j, r] -= 1
-        grad.bracket[cell] -= 1
-        grad.width[j - i] -= 1
+        score = scores.begin[i, r] + scores.end[j, r] + scores.bracket[cell] + scores.width[j - i]
+        grad.begin[i, r] -= weights[g]
+        grad.end[j, r] -= weights[g]
+        grad.bracket[cell] -= weights[g]
+        grad.width[j - i] -= weights[g]
         for k in range(i, j + 1):
-            total += scores.inside[k]
-            grad.inside[k] -= 1
+            score += scores.inside[k]
+            grad.inside[k] -= weights[g]
+        total += weights[g] * score
     return total
 
 

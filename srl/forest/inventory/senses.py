@@ -7,10 +7,10 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from srl.forest.decoding.constraints import core_number
 from srl.forest.inventory.lemmas import Lemmatizer
 from srl.rolesets import Roleset
 from srl.sentence import Sentence
+from supertag.roles import role_number
 
 _PARTICLE_REACH = 6
 _COMMONEST, _PHRASAL = 0, 1  # rows of the sense table; senses and their numbers follow
@@ -97,12 +97,12 @@ class Senses:
                 senses = aliases[alias.lower().split("_")[0]]
                 senses[roleset.id] = "".join(sorted({*senses.get(roleset.id, ""), *pos}))
         roles = {
-            roleset.id: {core_number(role) or role: text for role, text in roleset.roles.items()}
+            roleset.id: {role_number(role) or role: text for role, text in roleset.roles.items()}
             for roleset in rolesets
         }
         # A role that the corpus gives a sense is legal, whatever the frame files say.
         for frame in (f for s in corpus for f in s.frames if f.sense in roles):
-            for number in filter(None, (core_number(a.role) for a in frame.arguments)):
+            for number in filter(None, (role_number(a.role) for a in frame.arguments)):
                 roles[frame.sense or ""].setdefault(number, "")
         return cls(
             dict(by_word),

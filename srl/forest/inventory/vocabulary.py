@@ -21,8 +21,8 @@ FEATURES = 16  # embeddings summed for a word; the first two, word and lemma, id
 _MOST_TAGS = 150  # values of one attribute
 _MOST_ATTRIBUTES = 16
 _DIGIT = re.compile(r"\d")
-_ROW = struct.Struct(f"={FEATURES + 7}i")
-_PLAIN = str.maketrans("’‘“”", "''\"\"")
+_ROW = struct.Struct(f"={FEATURES + 6}i")
+PLAIN = str.maketrans("’‘“”", "''\"\"")
 
 
 class Words(NamedTuple):
@@ -32,7 +32,6 @@ class Words(NamedTuple):
     starts: np.ndarray  # sentence s is words starts[s]:starts[s + 1]
     features: np.ndarray  # [words, FEATURES], or -1
     vector: np.ndarray  # the row of the word's vector; the last row is zero
-    seed: np.ndarray  # the word's number among the seed lexicon's words, or -1
     keys: np.ndarray  # hashes of word, lemma and the last letters of each; 1 for punctuation
     tags: np.ndarray  # [words, attributes]: the number of each given value, or -1
 
@@ -97,10 +96,22 @@ def extent(frame: Frame, spans: bool) -> list[tuple[int, int, str]]:
     return found + [(word, word, PARTICLE) for word in frame.particles]
 
 
+def length_batches(
+    sentences: Sequence[Sentence], words: int, rng: np.random.Generator | None = None
+) -> list[list[int]]:
+    """Group sentence numbers into batches of about `words` words and of like lengths."""
+    lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
+    blur = np.exp(rng.normal(0, 0.25, len(lengths))) if rng else 1
+    order = np.argsort(lengths * blur, kind="stable")[(lengths == 0).sum() :]
+    cuts = np.flatnonzero(np.diff(lengths[order].cumsum() // words)) + 1
+    found = [batch.tolist() for batch in np.split(order, cuts) if len(batch)]
+    return [found[k] for k in rng.permutation(len(found))] if rng else found
+
+
 class Vocabulary:
-    def __init__(
-        self, tables: dict[str, Any], senses: Senses, vectors: list[str], seeds: Sequence[str]
-    ) -> None:
+    """Encodes sentences as `Words`, by the `tables` that `count` made of a corpus."""
+
+    def __init__(self, tables: dict[str, Any], senses: Senses, vectors: list[str]) -> None:
         self.tables, self.senses = tables, senses
         self.roles: list[str] = tables["roles"]
         self.spans: bool = tables["spans"]  # learned from spans, rather than from heads alone
@@ -114,7 +125,6 @@ class Vocabulary:
             name: i for i, name in enumerate(tables["features"])
         }
         self._vectors = {word: i for i, word in enumerate(vectors)}
-        self._seeds = {word: i for i, word in enumerate(seeds)}
         self._known_pos = frozenset(self.pos)
         self._word_row = lru_cache(1 << 16)(self._encode_word)
         self._tag_row = lru_cache(1 << 13)(self._encode_tags)
@@ -141,11 +151,11 @@ class Vocabulary:
         tagged: Counter[tuple[str | None, str | None]] = Counter()
         for s in corpus:
             nothing = [None] * len(s.words)
-            words = (word.translate(_PLAIN) for word in s.words)
+            words = (word.translate(PLAIN) for word in s.words)
             tokens.update(zip(words, lemmas and s.lemmas or nothing, strict=True))
             tagged.update(zip(s.pos or nothing, _morphology(s, from_xpos), strict=True))
         features: Counter[str] = Counter()
-        more = Counter((word.translate(_PLAIN), None) for s in examples for word in s.words)
+        more = Counter((word.translate(PLAIN), None) for s in examples for word in s.words)
         for (word, lemma), count in chain(tokens.items(), more.items()):
             for name in filter(None, _word_features(word, lemma and lemma.lower(), senses)):
                 features[name] += count
@@ -189,8 +199,7 @@ class Vocabulary:
             np.cumsum([0, *(len(s.words) for s in sentences)]),
             rows[:, :FEATURES].copy(),
             rows[:, FEATURES],
-            rows[:, FEATURES + 1],
-            rows[:, FEATURES + 2 :],
+            rows[:, FEATURES + 1 :],
             np.frombuffer(b"".join(tags), np.int32).reshape(len(words), -1),
         )
 
@@ -198,7 +207,7 @@ class Vocabulary:
         return sum(map(self._known_pos.__contains__, tags))
 
     def _encode_word(self, word: str, lemma: str | None) -> bytes:
-        word = word if word.isascii() else word.translate(_PLAIN)
+        word = word if word.isascii() else word.translate(PLAIN)
         lower = word.lower()
         if self.tables["lemmas"]:
             lemma = lemma.lower() if lemma and lemma != "_" else self.senses.lemma(lower)
@@ -209,7 +218,6 @@ class Vocabulary:
             *ids,
             *[-1] * (FEATURES - len(ids)),
             self._vectors.get(lower, len(self._vectors)),
-            self._seeds.get(word.casefold(), -1),
             *[zlib.crc32(key.encode("utf-8", "replace")) >> 1 for key in keys],
             not any(map(str.isalnum, word)),
         )

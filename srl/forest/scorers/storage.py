@@ -74,3 +74,8 @@ class SavedWeights(Mapping[str, np.ndarray]):
             weights = self._packed[name] if part is None else self._packed[name][part]
             self._matrices[name, part] = quantise(weights, self._packed.get(name + ".bias"))
         return self._matrices[name, part]
+
+
+def under(arrays: Arrays, prefix: str) -> Arrays:
+    """The arrays whose names begin with `prefix`, by the rest of their names."""
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

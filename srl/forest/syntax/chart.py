@@ -1,6 +1,7 @@
-"""The packed forest of a batch, weighed by the network."""
+"""The packed forest of a batch, weighed by arrays of scores."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +12,6 @@ from ccg.base.arrayfile import Arrays
 from ccg.forests.forest import Marginals
 from srl.forest.decoding.pairs import DISTANCES, distances, table_rows
 from srl.forest.inventory.vocabulary import Words
-from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.settings import Settings
 from srl.forest.syntax.lattice import Prior, beam_lattices
 lazy from supertag.treebank.deep import deep_frame
 
@@ -31,6 +30,22 @@ class Scores(NamedTuple):
     entries: np.ndarray
     spans: np.ndarray
     dependencies: np.ndarray
+
+
+@dataclass(frozen=True)
+class ChartSettings:
+    beam: float = 0.2  # a category enters the lattice if it is this likely, relative to the best
+    lattice_width: int = 5
+    budget: int = 100_000  # edges in a sentence's chart
+
+
+class SyntaxScores(NamedTuple):
+    """What weighs a batch's derivations."""
+
+    chances: np.ndarray  # [words, categories]
+    brackets: np.ndarray  # flat n × n tables: (first word, last word) is a constituent
+    links: np.ndarray  # the same: (functor, argument) is a dependency
+    link_biases: np.ndarray  # [LINK_BIASES]: by kind of dependency and distance
 
 
 def slot_kinds(categories: Sequence[Category], grammar: Grammar) -> list[list[int]]:
@@ -57,7 +72,7 @@ class Syntax:
         prior: Prior,
         grammar: Grammar,
         kinds: list[list[int]],
-        settings: Settings,
+        settings: ChartSettings,
         tables: Arrays | None = None,
     ) -> None:
         self.prior, self.settings = prior, settings
@@ -83,16 +98,15 @@ class Chart:
     def __init__(
         self,
         syntax: Syntax,
-        tape: Tape,
         words: Words,
-        chances: np.ndarray,
-        brackets: Tensor,
-        links: Tensor,
-        beam: np.ndarray,
-        thorough: bool,
+        scores: SyntaxScores,
+        beam: np.ndarray | None = None,
+        thorough: bool = False,
+        rng: np.random.Generator | None = None,
     ) -> None:
-        """`chances` are of supertags; `beam` says, by sentence, how unlikely a one may be."""
-        settings, starts = syntax.settings, words.starts
+        """`beam` says, by sentence, how unlikely a supertag may be; an `rng` blurs that choice."""
+        settings, starts, chances = syntax.settings, words.starts, scores.chances
+        beam = np.full(len(starts) - 1, settings.beam) if beam is None else beam
         self.syntax, self.starts, self.chances = syntax, starts, chances
         lattices, self.entry_word = beam_lattices(
             syntax.categories,
@@ -100,7 +114,7 @@ class Chart:
             chances,
             beam.repeat(np.diff(starts)),
             settings.lattice_width,
-            tape.rng,
+            rng,
         )
         parser = syntax.thorough_parser if thorough else syntax.parser
         self.forests: Forests = parser.forests(lattices, budget=settings.budget)
@@ -119,8 +133,8 @@ class Chart:
 
         self.scores = Scores(
             forests.lattices.scores,
-            brackets.value[self.span_cell, 0],
-            links.value[self.dep_cell, 0] + tape["link.distance"].value[self.dep_bias],
+            scores.brackets[self.span_cell],
+            scores.links[self.dep_cell] + scores.link_biases[self.dep_bias],
         )
 
     @cached_property

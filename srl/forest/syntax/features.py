@@ -6,6 +6,7 @@ import numpy as np
 
 from ccg.base.jit import jit
 from srl.forest.decoding.pairs import Pairs
+from srl.forest.decoding.scores import ForestScores
 from srl.forest.syntax.chart import KINDS, MODIFIED, Chart
 
 F = np.float32
@@ -81,6 +82,9 @@ class ForestFeatures:
         # For each cell of the n × n tables: how likely that span is to be a constituent.
         self.spans = np.zeros(chart.rows[-1] + chart.starts[-1], F)
         self.spans[chart.span_cell] = chart.marginals.spans
+
+    def __call__(self, pairs: Pairs) -> ForestScores:
+        return ForestScores(self.supertags, self.spans, self.of_pairs(pairs))
 
     def of_pairs(self, pairs: Pairs) -> np.ndarray:
         """[pairs, PAIR_FEATURES]."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ccg import Category, Lattices
 from ccg.base.jit import jit_vector
-from srl.forest.inventory.vocabulary import Words
+from srl.forest.inventory.vocabulary import PLAIN, Words
 from supertag.lexicon import SeedLexicon
 
 F = np.float32
@@ -18,6 +18,7 @@ class Prior:
         parsed = {name: Category.parse(name) for name in lexicon.categories}
         ids = {category: i for i, category in enumerate(dict.fromkeys(parsed.values()))}
         self.categories = tuple(ids)
+        self._words = {word: i for i, word in enumerate(lexicon.words)}
         lines: dict[tuple[str, ...], int] = {}
         # The last row, word -1, is for the words that the lexicon does not list.
         self._line = np.array(
@@ -31,6 +32,10 @@ class Prior:
             for rank, name in enumerate(line, 1):
                 self._weights[row, ids[parsed[name]]] += rank**-_RANK_DECAY
         self._weights /= self._weights.sum(1, keepdims=True)
+
+    def seeds(self, words: list[str]) -> np.ndarray:
+        """Each word's number among the lexicon's words, or -1."""
+        return np.array([self._words.get(word.casefold().translate(PLAIN), -1) for word in words])
 
     def __call__(self, seeds: np.ndarray, pos: np.ndarray) -> np.ndarray:
         """[words, categories], given each word's seed number and POS distribution."""

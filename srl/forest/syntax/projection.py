@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccg.base.jit import jit
+from srl.forest.syntax.chart import Chart
 
 
 class Phrases:
@@ -13,6 +14,12 @@ class Phrases:
     def __init__(self, first: np.ndarray, last: np.ndarray, marks: np.ndarray) -> None:
         """`marks` tells which words are punctuation."""
         self.first, self.last, self.marks = first, last, marks
+
+    @classmethod
+    def of(cls, chart: Chart, marks: np.ndarray) -> Phrases:
+        start, end = chart.best().phrases()
+        shift = chart.starts[:-1].repeat(np.diff(chart.starts))
+        return cls(shift + start, shift + end - 1, marks)
 
     def heads(self, spans: np.ndarray) -> np.ndarray:
         """For rows (first, last): the word whose phrase covers most of it; of equals, the last."""

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from srl.forest.decoding.constraints import core_number
 from srl.sentence import Sentence
+from supertag.roles import role_number
 
 Kind = tuple[str, ...]  # the POS, the other tags, and the modifier role that the word is in
 _UNTOUCHED = 0.3  # the share of sentences that stay as they are
@@ -27,7 +27,7 @@ def _kinds(sentence: Sentence) -> Iterator[tuple[int, Kind]]:
     arguments = [a for frame in sentence.frames for a in frame.arguments]
     for a in sorted(arguments, key=lambda a: (a.start or 0) - (a.end or 0)):  # the innermost last
         for i in [a.head or 0] if a.start is None else range(a.start, a.end or 0):
-            roles[i] = "" if core_number(a.role) else a.role
+            roles[i] = "" if role_number(a.role) else a.role
     fixed = {i for frame in sentence.frames for i in (frame.predicate, *frame.particles)}
     columns = [column for column in (sentence.pos, sentence.xpos, sentence.feats) if column]
     for i, kind in enumerate(zip(*columns, roles, strict=True)):

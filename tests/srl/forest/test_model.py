@@ -13,13 +13,17 @@ from srl import Labeller
 from srl.corpus import SAMPLE, read_corpus
 from srl.forest import ForestModel
 from srl.forest.decoding import labelling
+from srl.forest.decoding.calibration import HeldOut
 from srl.forest.examples import not_quoting
 from srl.forest.inventory.vectors import count_vectors, join_vectors, read_vectors
-from srl.forest.scorers.network import Reading
+from srl.forest.scorers.network import NetworkReading
 from srl.forest.scorers.nn.tape import Tape
-from srl.forest.syntax.features import ForestFeatures
-from srl.forest.training.losses import add_loss
+from srl.forest.training import held_out
+from srl.forest.training.checkpoints import Checkpoint
+from srl.forest.training.losses import batch_loss
+from srl.forest.training.recipe import Recipe
 from srl.forest.training.swaps import Swaps
+from srl.forest.training.targets import make_batch
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
 from srl.tokenizer import Tokenizer
@@ -77,52 +81,40 @@ def model():
     return train(CORPUS, 25, changes={"embedding": 48, "hidden": 32, "dropout": 0.1})
 
 
-def check_gradients(network, names, monkeypatch):
-    """Compare with central differences along each weight's own gradient."""
-    weights = network.initial_weights(np.random.default_rng(0))
-    sentences, frozen = GRADIENT_CORPUS, {}
-
-    def hold(owner, name):  # these are constants of the backward pass, so they must not move
-        original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *a: frozen.setdefault(name, original(*a)))
-
-    hold(Reading, "predicate_chance")
-    hold(ForestFeatures, "of_pairs")
-
-    def run():
-        tape = Tape(weights, np.random.default_rng(1))
-        add_loss(tape, network, sentences, np.full(len(sentences), 0.2), trust=1)
-        return tape
-
-    tape = run()
-    grads = tape.backward()
-    for name, (rows, grad) in tape.row_grads.items():
+def loss_and_gradients(network, weights, sentences):
+    tape = Tape(weights, np.random.default_rng(1))
+    batch = make_batch(network.vocabulary, 100, sentences)
+    reading = NetworkReading(network, tape, batch.words, Recipe(column_dropout=0))
+    loss, gradients = batch_loss(reading, batch, network.vocabulary, 0.5)
+    grads, by_row = reading.backward(gradients)
+    for name, (rows, grad) in by_row.items():
         grads[name] = np.zeros_like(weights[name])
         grads[name][rows] = grad
-    for name in names(grads):
-        size, start = np.linalg.norm(grads[name]), weights[name]
-        losses = []
-        for step in (0.02, -0.02):
-            weights[name] = start + np.float32(step) * grads[name] / size
-            losses.append(run().loss)
-        weights[name] = start
-        assert (losses[0] - losses[1]) / 0.04 == pytest.approx(size, rel=0.03, abs=0.01), name
+    return loss, grads
 
 
 def test_gradients_of_the_network(monkeypatch):
-    network = train(GRADIENT_CORPUS, 1, changes={"forest": False, "column_dropout": 0}).network
-    check_gradients(network, lambda grads: [n for n in grads if grads[n].size], monkeypatch)
-
-
-def test_gradients_through_the_chart(monkeypatch):
-    network = train(GRADIENT_CORPUS, 1, changes={"column_dropout": 0}).network
-    check_gradients(
-        network, lambda _: ["forest.spans", "forest.supertags", "relations"], monkeypatch
+    """Compare with central differences along each weight's own gradient."""
+    network, frozen = train(GRADIENT_CORPUS, 1).network, []
+    weights, relations = (
+        network.initial_weights(np.random.default_rng(0)),
+        NetworkReading._relations,
     )
-    # The supertags' EM target is a constant too; without it, the loss is the two partitions'.
-    monkeypatch.setattr(Tape, "cross_entropy", lambda *_: None)
-    network.settings = replace(network.settings, forest_dropout=255 / 256)
-    check_gradients(network, lambda _: ["link.distance"], monkeypatch)
+    # These are constants of the backward pass, so they must not move.
+    monkeypatch.setattr(
+        NetworkReading, "_relations", lambda *a: frozen.append(relations(*a)) or frozen[0]
+    )
+    _, grads = loss_and_gradients(network, weights, GRADIENT_CORPUS)
+    assert grads.keys() == weights.keys()
+    for name in [name for name in grads if grads[name].size]:
+        size, start = np.linalg.norm(grads[name]), weights[name]
+        high, low = (
+            loss_and_gradients(
+                network, weights | {name: start + step * grads[name] / size}, GRADIENT_CORPUS
+            )[0]
+            for step in (0.02, -0.02)
+        )
+        assert (high - low) / 0.04 == pytest.approx(size, rel=0.03, abs=0.01), name
 
 
 def test_it_learns_the_whole_job_from_words_alone(model):
@@ -223,32 +215,38 @@ def test_trees_heads_and_dependency_labels_are_never_read(tmp_path):
     assert same(train(parsed), train(conllu("blank.conllu", lambda *_: "_", "_")))
 
 
-def test_an_interrupted_run_resumes_to_the_same_model(tmp_path):
+def test_an_interrupted_run_resumes_from_its_step_to_the_same_model(tmp_path, monkeypatch):
     checkpoint, notes = tmp_path / "checkpoint", []
+    monkeypatch.setattr(Checkpoint, "due", True)
 
     def interrupt(task, done, total, note=""):
-        if note.startswith("Pass 2"):
+        if done == 9:
             raise KeyboardInterrupt
 
+    def listen(task, done, total, note=""):
+        notes.extend(filter(None, [note]))
+
     with pytest.raises(KeyboardInterrupt):
-        train(CORPUS[:60], 4, interrupt, checkpoint=checkpoint)
-    resumed = train(CORPUS[:60], 4, lambda *step: notes.extend(step[3:]), checkpoint=checkpoint)
-    assert [note[:6] for note in notes if note] == ["Resumi", "Pass 3", "Pass 4"]
-    assert same(resumed, train(CORPUS[:60], 4))
-    # Another corpus must not take up this checkpoint.
-    assert same(train(CORPUS[:50], 4, checkpoint=checkpoint), train(CORPUS[:50], 4))
+        train(CORPUS[:60], 3, interrupt, checkpoint=checkpoint)
+    resumed = train(CORPUS[:60], 3, listen, checkpoint=checkpoint)
+    assert notes[0] == "Resuming after step 9" and notes[1].startswith("Pass 2")
+    assert same(resumed, train(CORPUS[:60], 3))
+
+    # Another corpus neither takes up this checkpoint nor destroys it.
+    before, notes[:] = checkpoint.read_bytes(), []
+    assert same(train(CORPUS[:50], 1, listen, checkpoint=checkpoint), train(CORPUS[:50], 1))
+    (aside,) = tmp_path.glob("checkpoint.*")
+    assert aside.read_bytes() == before and "afresh" in notes[0] and aside.name in notes[0]
 
 
 def test_training_stops_early_and_keeps_the_best_pass(monkeypatch):
-    from srl.forest.training.loop import HeldOut, _Learner
-
     notes, right = [], iter([50, 90, 60, 60, 60, 60, 99])
 
     def evaluate(*_):
         count = next(right)
         return HeldOut([0.5] * count, [True] * count, [], 100)
 
-    monkeypatch.setattr(_Learner, "evaluate", evaluate)
+    monkeypatch.setattr(held_out, "judge", evaluate)
     train(CORPUS[:20], 10, lambda *step: notes.extend(filter(None, step[3:])))
     assert notes[-2].startswith("Pass 6 of 10") and notes[-1].startswith("Kept pass 2")
 
@@ -306,11 +304,9 @@ def test_examples_teach_words_and_roles_that_the_corpus_lacks():
 
 def test_an_examples_unmarked_words_are_not_taught_to_be_no_predicates(model):
     def gradient(predicates):
-        rng = np.random.default_rng(0)
-        tape = Tape(model.network.initial_weights(rng), rng)
+        weights = model.network.initial_weights(np.random.default_rng(0))
         sentence = Sentence(CORPUS[0].words, predicates=predicates)
-        add_loss(tape, model.network, [sentence], np.full(1, 0.2), trust=1)
-        return np.abs(tape.backward()["syntax.bias"]).max()
+        return np.abs(loss_and_gradients(model.network, weights, [sentence])[1]["words.bias"]).max()
 
     assert gradient(None) < 1e-5 < 0.1 < gradient(())
 

@@ -6,11 +6,19 @@ import pytest
 from ccg import Grammar
 from srl.forest.decoding.pairs import make_pairs
 from srl.forest.inventory.vocabulary import Words
-from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.settings import Settings
 from srl.forest.syntax import features
 from srl.forest.syntax.agreement import agreement
-from srl.forest.syntax.chart import LINK_BIASES, OBJECT, OBLIQUE, SUBJECT, Chart, Syntax, slot_kinds
+from srl.forest.syntax.chart import (
+    LINK_BIASES,
+    OBJECT,
+    OBLIQUE,
+    SUBJECT,
+    Chart,
+    ChartSettings,
+    Syntax,
+    SyntaxScores,
+    slot_kinds,
+)
 from srl.forest.syntax.lattice import Prior
 from supertag.lexicon import SeedLexicon
 
@@ -22,12 +30,12 @@ def chart_of(*words):
     lines = [f"tag T{i} {categories}" for i, categories in enumerate(words)]
     lexicon, size = SeedLexicon.from_text("\n".join([*lines, "other N"])), len(words)
     prior, grammar = Prior(lexicon, [f"T{i}" for i in range(size)]), Grammar.load("english")
-    syntax = Syntax(prior, grammar, slot_kinds(prior.categories, grammar), Settings())
+    syntax = Syntax(prior, grammar, slot_kinds(prior.categories, grammar), ChartSettings())
     chances = (prior(np.full(size, -1), np.eye(size, dtype=np.float32)) > 0).astype(np.float32)
-    batch = Words(["word"] * size, np.array([0, size]), *[None] * 5)
-    tape = Tape({"link.distance": np.zeros(LINK_BIASES, np.float32)})
-    flat = Tensor(np.zeros((size * size, 1), np.float32))
-    return Chart(syntax, tape, batch, chances, flat, flat, np.array([0.5]), thorough=False)
+    batch = Words(["word"] * size, np.array([0, size]), *[None] * 4)
+    flat = np.zeros(size * size, np.float32)
+    scores = SyntaxScores(chances, flat, flat, np.zeros(LINK_BIASES, np.float32))
+    return Chart(syntax, batch, scores, np.array([0.5]))
 
 
 def test_features_undo_the_passive_and_reach_content_words():
