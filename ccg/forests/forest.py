@@ -9,7 +9,7 @@ from ccg.derivation import Parse
 from ccg.errors import InputError
 from ccg.forests import kernels
 from ccg.forests.kbest import kbest
-from ccg.forests.packed import DTYPES, Packed  # noqa: F401
+from ccg.forests.packed import Packed
 from ccg.forests.trees import Trees
 from ccg.parsing.lattices import bounds, frozen
 

@@ -155,6 +155,7 @@ def viterbi(
 
 @jit_inline
 def _first_link(link_edge: np.ndarray, low: int, high: int, edge: int) -> int:
+    """The first link from `low` to `high` whose edge is not before `edge`."""
     while low < high:
         middle = (low + high) >> 1
         if link_edge[middle] < edge:

@@ -12,86 +12,95 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccg.base.jit import jit, jit_inline
+from ccg.base.jit import jit, jit_borrowing, jit_inline
+from ccg.parsing.values import (
+    ARCS,
+    DEPS,
+    EDGE_LEFT,
+    EDGE_PARENT,
+    EDGE_RIGHT,
+    EDGE_STEP,
+    LINKS,
+    MARGIN,
+    NODE_CATEGORY,
+    NODE_END,
+    NODE_ENTRY,
+    NODE_HEAD,
+    NODE_SPAN,
+    NODE_START,
+    NODE_VALUES,
+    NODES,
+    SPAN_END,
+    SPAN_START,
+    SPANS,
+    VALUES,
+    WORD,
+    Output,
+    Pair,
+    add_links,
+    hash_place,
+    hash_values,
+    joined_values,
+    leaf_values,
+    node_for,
+)
 
 # Why a kernel returned.
 DONE, NEEDS_PAIRS, NEEDS_CELLS, NEEDS_CHART, NEEDS_OUTPUT, CHART_TOO_BIG, FOREST_TOO_BIG = range(7)
 # The cursor, and the values of its STAGE.
 SENTENCE, RETRIED, USE_RARE, STAGE, WIDTH, ITEMS, EDGES, WORK, UNLIMITED = range(9)
 RECOGNISE, ADD_GOAL, ADD_HEADS = range(3)
-# Columns of Tables.states, Tables.steps, Chart.cells, Chart.items, Chart.edges and Output.sets.
+# Columns of Tables.states, Tables.steps, Chart.cells, Chart.items and Chart.edges.
 LEFT_MASKS, RIGHT_MASKS = 0, 2  # each is followed by the mask with the rare rules
 CATEGORY, UNARY_FIRST, UNARY_END, ROOT_STEP, GLUE_COST = range(4, 9)
 RESULT, RECIPE, RARE = range(3)
 AS_LEFT, AS_RIGHT, CELL_FIRST, CELL_END = range(4)
 STATE, START, END, LAST_EDGE, FIRST_NODE, END_NODE = range(6)
 LEFT, RIGHT, STEP, PREVIOUS = range(4)
-WORD, TAG, SLOT, ORIGIN, NEXT = range(5)
-# Rows of Output.offsets and Output.rows. The last four are scratch.
-SPANS, NODES, ARCS, DEPS, LINKS = range(5)
-SPAN_START, SPAN_END = 0, 1
-NODE_START, NODE_END, NODE_HEAD, NODE_SPAN, NODE_CATEGORY, NODE_ENTRY = range(2, 8)
-EDGE_PARENT, EDGE_LEFT, EDGE_RIGHT, EDGE_STEP = range(8, 12)
-DEP_FUNCTOR, DEP_CATEGORY, DEP_SLOT, DEP_ARGUMENT = range(12, 16)
-LINK_EDGE, LINK_DEP = 16, 17
-NODE_VALUES, VALUES, NODE_NEXT, DEP_NEXT = range(18, 22)
 
 WORK_PER_EDGE = 48  # splits and pairs that may be tried for each edge of the budget
 RARE_EDGES = 100_000  # rare rules meet many new pairs, so they get less of a large budget
 DENSE = 32  # supertags a word
-BUCKETS = 8
-_MARGIN = 512  # more than the values of any sign
-_GOLDEN = -0x61C8864680B583EB
 
 
 class Tables(NamedTuple):
-    states: np.ndarray
-    steps: np.ndarray
-    recipes: np.ndarray
+    """The grammar, as far as `RuleTable` has worked it out."""
+
+    states: np.ndarray  # [states, 9]
+    steps: np.ndarray  # [steps, 3]
+    recipes: np.ndarray  # each is its values' sources, then its fills, with a count before each run
     pairs: np.ndarray  # open addressing: (left << 32 | right, first step << 32 | count)
     has_rare: bool
 
 
 class Batch(NamedTuple):
+    """The lattices to parse, and what the caller asks of their forests."""
+
     sentence_offsets: np.ndarray
     word_offsets: np.ndarray
     tags: np.ndarray
     kept: np.ndarray  # False for the entries that narrowing has dropped
-    leaf_steps: np.ndarray
+    leaf_steps: np.ndarray  # [tags, 2]: inside a sentence, and as its first word
     bracket_offsets: np.ndarray
-    brackets: np.ndarray
+    brackets: np.ndarray  # [brackets, 2]
+    dead_ends: bool
 
 
 class Chart(NamedTuple):
     """One sentence's chart. Span (start, width) is cell (width - 1) * n + start."""
 
-    cells: np.ndarray
-    items: np.ndarray
-    edges: np.ndarray  # a leaf's has no LEFT, and its lattice entry as RIGHT
+    cells: np.ndarray  # [cells, 4]
+    items: np.ndarray  # [items, 6]: each is a state over a span
+    edges: np.ndarray  # [edges, 4]; a leaf's has no LEFT, and its lattice entry as RIGHT
     latest: np.ndarray  # by state: its newest item
-    missing: np.ndarray
-
-
-class Output(NamedTuple):
-    offsets: np.ndarray
-    spanning: np.ndarray
-    rows: np.ndarray
-    keys: np.ndarray  # by node: a hash of its values
-    newest: np.ndarray  # by hash: a chain of the current item's nodes
-    sets: np.ndarray  # values, as linked lists of head words or of waiting slots
-    hashes: np.ndarray  # by list: the sum of its members' hashes, so that order does not count
-    buckets: np.ndarray  # by waiting slot: chains of the dependencies that it has made
-
-
-@jit_inline
-def _slot(key: int, size: int) -> int:
-    return (key * _GOLDEN >> 36) & (size - 1)
+    missing: np.ndarray  # by hash: the pairs that the tables lack
 
 
 @jit
 def insert_pairs(pairs: np.ndarray, new: np.ndarray) -> None:
+    """Put the rows of `new` [pairs, 2] in the hash table `pairs`, which has room."""
     for k in range(len(new)):
-        at = _slot(new[k, 0], len(pairs))
+        at = hash_place(new[k, 0], len(pairs))
         while pairs[at, 0] != 0:
             at = (at + 1) & (len(pairs) - 1)
         pairs[at, 0], pairs[at, 1] = new[k, 0], new[k, 1]
@@ -99,7 +108,8 @@ def insert_pairs(pairs: np.ndarray, new: np.ndarray) -> None:
 
 @jit_inline
 def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, budget: int) -> int:
-    sentence_offsets, word_offsets, tags, kept, leaf_steps, bracket_offsets, brackets = batch
+    """Fill the chart with items, a width at a time from the cursor's. Return why it stopped."""
+    sentence_offsets, word_offsets, tags, kept, leaf_steps, bracket_offsets, brackets, _ = batch
     states, steps, _, pairs, _ = tables
     cells, items, edges, latest, missing = chart
     sentence = cursor[SENTENCE]
@@ -143,11 +153,13 @@ def _recognise(batch: Batch, tables: Tables, chart: Chart, cursor: np.ndarray, b
                         if sought & states[items[b, STATE], right_mask] == 0:
                             continue
                         key = state << 32 | items[b, STATE]
-                        at = _slot(key, len(pairs))
+                        at = hash_place(key, len(pairs))
                         while pairs[at, 0] != key and pairs[at, 0] != 0:
                             at = (at + 1) & (len(pairs) - 1)
                         if pairs[at, 0] == 0:
-                            at = _slot(key, len(missing))  # a pair that loses its place asks again
+                            at = hash_place(
+                                key, len(missing)
+                            )  # a pair that loses its place asks again
                             if n_missing == 0:
                                 missing[:] = 0
                             missing[at] = key
@@ -244,19 +256,10 @@ def _add_goal(n: int, states: np.ndarray, chart: Chart, cursor: np.ndarray) -> b
 
 
 @jit_inline
-def _add_heads(
-    batch: Batch, tables: Tables, chart: Chart, out: Output, cursor: np.ndarray, budget: int
-) -> int:
-    states, steps, recipes, _, _ = tables
-    items, edges, tags = chart.items, chart.edges, batch.tags
-    offsets, _, rows, keys, newest, sets, hashes, buckets = out
-    sentence, n_items = cursor[SENTENCE], cursor[ITEMS]
-    first_entry = batch.word_offsets[batch.sentence_offsets[sentence]]
-    limit = 1 << 60 if cursor[UNLIMITED] else budget
-
-    # Mark what the goal reaches, by END_NODE. Pruning has set the STEP of dropped edges to -1.
+def _mark_wanted(items: np.ndarray, edges: np.ndarray, n_items: int, dead_ends: bool) -> None:
+    """Set END_NODE to 1 in the items that the goal reaches, or with `dead_ends` in all."""
     for item in range(n_items):
-        items[item, END_NODE] = item == n_items - 1
+        items[item, END_NODE] = dead_ends or item == n_items - 1
     for item in range(n_items - 1, -1, -1):
         edge = items[item, LAST_EDGE] if items[item, END_NODE] else -1
         while edge >= 0:
@@ -266,10 +269,32 @@ def _add_heads(
                     items[edges[edge, RIGHT], END_NODE] = 1
             edge = edges[edge, PREVIOUS]
 
+
+@jit_inline
+def _nodes_of(items: np.ndarray, item: int) -> Pair:
+    """The range of an item's nodes. An absent child has the one node -1."""
+    return (items[item, FIRST_NODE], items[item, END_NODE]) if item >= 0 else (-1, 0)
+
+
+@jit_inline
+def _add_heads(
+    batch: Batch, tables: Tables, chart: Chart, out: Output, cursor: np.ndarray, budget: int
+) -> int:
+    """Write a sentence's forest: an edge for each chart edge and each pair of its children's nodes.
+
+    Edges whose recipes give equal values have the same parent node.
+    """
+    states, steps, recipes, _, _ = tables
+    items, edges, offsets, rows = chart.items, chart.edges, out.offsets, out.rows
+    sentence, n_items = cursor[SENTENCE], cursor[ITEMS]
+    first_entry = batch.word_offsets[batch.sentence_offsets[sentence]]
+    limit = 1 << 60 if cursor[UNLIMITED] else budget
+    _mark_wanted(items, edges, n_items, batch.dead_ends)
+
     span0, node0 = offsets[SPANS, sentence], offsets[NODES, sentence]
     arc0, dep0, link0 = offsets[ARCS, sentence], offsets[DEPS, sentence], offsets[LINKS, sentence]
     span, n_nodes, arc, n_deps, link, n_values, n_sets = span0, 0, arc0, 0, link0, 0, 0
-    room = len(keys) - _MARGIN
+    room = len(out.keys) - MARGIN
     span_start = span_end = -1
     for item in range(n_items):
         if not items[item, END_NODE]:
@@ -282,111 +307,40 @@ def _add_heads(
         while edge >= 0:
             left, right, step = edges[edge, LEFT], edges[edge, RIGHT], edges[edge, STEP]
             edge = edges[edge, PREVIOUS]
-            if step < 0:
+            if step < 0:  # pruned
                 continue
-            recipe = steps[step, RECIPE]
-            size = recipes[recipe]
-            a_first, a_end, b_first, b_end = -1, 0, -1, 0
-            if left >= 0:
-                a_first, a_end = items[left, FIRST_NODE], items[left, END_NODE]
-                if right >= 0:
-                    b_first, b_end = items[right, FIRST_NODE], items[right, END_NODE]
-            leaf = left < 0 and right >= 0
+            recipe, leaf = steps[step, RECIPE], left < 0 and right >= 0
+            a_first, a_end = _nodes_of(items, left)
+            b_first, b_end = _nodes_of(items, -1 if leaf else right)
             for a in range(a_first, a_end):
-                a_values = rows[NODE_VALUES, a]
                 for b in range(b_first, b_end):
                     if arc > room or n_values > room or n_sets > room:
                         return NEEDS_OUTPUT
-                    b_values = rows[NODE_VALUES, b]
-                    key, at = 0, recipe + 1
-                    for _ in range(0 if leaf else size):
-                        key *= _GOLDEN
-                        for k in range(at + 1, at + 1 + recipes[at]):
-                            source = recipes[k]
-                            base = b_values if source & 1 else a_values
-                            key += hashes[rows[VALUES, base + (source >> 1)]]
-                        at += recipes[at] + 1
-                    # `newest` is never cleared: an entry counts if its node hashes back to it.
-                    place = _slot(key, len(newest))
-                    node = chain = newest[place]
-                    if not first_node <= node < n_nodes or _slot(keys[node], len(newest)) != place:
-                        node = chain = -1
-                    while node >= 0 and keys[node] != key:
-                        node = rows[NODE_NEXT, node]
-                    if node < 0:
-                        node = newest[place] = n_nodes
-                        rows[NODE_NEXT, node] = chain
-                        keys[node], rows[NODE_VALUES, node] = key, n_values
-                        k = recipe + 1
-                        for _ in range(size):
-                            if leaf:
-                                value, slot = n_sets, recipes[k]
-                                sets[value, WORD], sets[value, SLOT] = start, slot
-                                sets[value, TAG] = tags[first_entry + right]
-                                sets[value, ORIGIN], sets[value, NEXT] = value, -1
-                                # A head is the same whichever category its word has.
-                                mixed = (-1 - value if slot else start + 1) * _GOLDEN
-                                mixed = (mixed ^ mixed >> 29) * _GOLDEN
-                                hashes[value] = mixed ^ mixed >> 32
-                                for bucket in range(BUCKETS):
-                                    buckets[value, bucket] = -1
-                                n_sets += 1
-                                k += 1
-                            else:
-                                # Join the sources: share the last list, and copy those before it.
-                                value = -1
-                                for j in range(k + recipes[k], k, -1):
-                                    base = b_values if recipes[j] & 1 else a_values
-                                    member = rows[VALUES, base + (recipes[j] >> 1)]
-                                    if value < 0:
-                                        value = member
-                                        continue
-                                    tail, value = value, n_sets
-                                    while member >= 0:
-                                        if n_sets > room:
-                                            return NEEDS_OUTPUT
-                                        for column in range(NEXT):
-                                            sets[n_sets, column] = sets[member, column]
-                                        hashes[n_sets] = hashes[member] + hashes[tail]
-                                        member = sets[member, NEXT]
-                                        sets[n_sets, NEXT] = tail if member < 0 else n_sets + 1
-                                        n_sets += 1
-                                k += recipes[k] + 1
-                            rows[VALUES, n_values] = value
-                            n_values += 1
-                        row = node0 + node
+                    children = rows[NODE_VALUES, a], rows[NODE_VALUES, b]
+                    key, fills = (0, 0) if leaf else hash_values(out, recipes, recipe, children)
+                    node = node_for(out, key, first_node, n_nodes)
+                    if node == n_nodes:
+                        if leaf:
+                            tag = batch.tags[first_entry + right]
+                            n_sets = leaf_values(out, recipes, recipe, start, tag, n_values, n_sets)
+                        else:
+                            n_sets = joined_values(out, recipes, recipe, children, n_values, n_sets)
+                        if n_sets < 0:
+                            return NEEDS_OUTPUT
+                        rows[NODE_VALUES, node], row = n_values, node0 + node
                         rows[NODE_START, row], rows[NODE_END, row] = start, end
-                        head = sets[rows[VALUES, n_values - size], WORD] if state else -1
+                        head = out.sets[rows[VALUES, n_values], WORD] if state else -1
                         rows[NODE_HEAD, row] = head
                         rows[NODE_SPAN, row] = span - span0 - 1 if state else -1
                         rows[NODE_CATEGORY, row] = states[state, CATEGORY]
                         rows[NODE_ENTRY, row] = right if leaf else -1
-                        n_nodes += 1
-                    for fill in range(0 if leaf else recipes[at]):
-                        source, other = recipes[at + 1 + 2 * fill], recipes[at + 2 + 2 * fill]
-                        slot = rows[VALUES, (b_values if source & 1 else a_values) + (source >> 1)]
-                        heads = rows[VALUES, (b_values if other & 1 else a_values) + (other >> 1)]
-                        while slot >= 0:
-                            origin, member = sets[slot, ORIGIN], heads
-                            while member >= 0:
-                                if link > room:
-                                    return NEEDS_OUTPUT
-                                argument = sets[member, WORD]
-                                dep = chain = buckets[origin, argument & BUCKETS - 1]
-                                while dep >= 0 and rows[DEP_ARGUMENT, dep0 + dep] != argument:
-                                    dep = rows[DEP_NEXT, dep]
-                                if dep < 0:
-                                    dep = buckets[origin, argument & BUCKETS - 1] = n_deps
-                                    rows[DEP_NEXT, dep] = chain
-                                    rows[DEP_FUNCTOR, dep0 + dep] = sets[slot, WORD]
-                                    rows[DEP_CATEGORY, dep0 + dep] = sets[slot, TAG]
-                                    rows[DEP_SLOT, dep0 + dep] = sets[slot, SLOT]
-                                    rows[DEP_ARGUMENT, dep0 + dep] = argument
-                                    n_deps += 1
-                                rows[LINK_EDGE, link], rows[LINK_DEP, link] = arc - arc0, dep
-                                link += 1
-                                member = sets[member, NEXT]
-                            slot = sets[slot, NEXT]
+                        n_nodes, n_values = n_nodes + 1, n_values + recipes[recipe]
+                    if not leaf:
+                        n_deps, link = add_links(
+                            out, recipes, fills, children, arc - arc0, dep0, n_deps, link
+                        )
+                        if link < 0:
+                            return NEEDS_OUTPUT
                     rows[EDGE_PARENT, arc], rows[EDGE_STEP, arc] = node, step
                     rows[EDGE_LEFT, arc], rows[EDGE_RIGHT, arc] = a, b
                     arc += 1
@@ -401,12 +355,13 @@ def _add_heads(
 
 @jit_inline
 def _restart(cursor: np.ndarray, use_rare: int) -> None:
+    """Begin the sentence again, with the rare rules or without."""
     cursor[RETRIED], cursor[USE_RARE] = 1, use_rare
     for field in range(STAGE, len(cursor)):
         cursor[field] = 0
 
 
-@jit
+@jit_borrowing
 def parse(
     batch: Batch,
     tables: Tables,

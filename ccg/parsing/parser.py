@@ -19,6 +19,7 @@ from ccg.forests.given import forests_of
 from ccg.forests.packed import FIELDS
 from ccg.grammar.grammar import Grammar
 from ccg.parsing import kernels as k
+from ccg.parsing import values as v
 from ccg.parsing.budget import narrow, prune
 from ccg.parsing.lattices import Lattices, Supertags, frozen, offsets_of
 from ccg.parsing.tables import RuleTable
@@ -27,19 +28,27 @@ DEFAULT_BUDGET = 1_000_000  # edges a sentence
 
 _BATCH_ENTRIES = 8192  # lattice entries in one piece of work
 _BATCH_EDGES = 1 << 19  # a batch ends with the sentence that takes it past this many edges
-_OFFSETS = {"span": k.SPANS, "node": k.NODES, "edge": k.ARCS, "dep": k.DEPS, "link": k.LINKS}
+_OFFSETS = {"span": v.SPANS, "node": v.NODES, "edge": v.ARCS, "dep": v.DEPS, "link": v.LINKS}
 
 
 class Parser:
     """A CKY parser for one grammar. It can be shared between threads, and pickled."""
 
-    def __init__(self, grammar: Grammar | StrPath = "english", tables: Arrays | None = None):
-        """`tables` come from an earlier parser's `tables()`. They change speed, never results."""
-        self.grammar, self._tables = Grammar.load(grammar), tables
+    def __init__(
+        self,
+        grammar: Grammar | StrPath = "english",
+        tables: Arrays | None = None,
+        dead_ends: bool = False,
+    ) -> None:
+        """`tables` come from an earlier parser's `tables()`. They change speed, never results.
+
+        With `dead_ends`, forests also keep the constituents that are part of no derivation.
+        """
+        self.grammar, self._tables, self._dead_ends = Grammar.load(grammar), tables, dead_ends
         self._idle: list[_Worker] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parser, (self.grammar, self._tables)
+        return Parser, (self.grammar, self._tables, self._dead_ends)
 
     def tables(self) -> Arrays:
         """The rule applications that this parser has worked out, for another to start from."""
@@ -118,7 +127,7 @@ class Parser:
         try:
             worker = self._idle.pop()
         except IndexError:
-            worker = _Worker(self.grammar, self._tables)
+            worker = _Worker(self.grammar, self._tables, self._dead_ends)
         yield worker
         self._idle.append(worker)  # not after an interruption, which may have torn its tables
 
@@ -141,20 +150,20 @@ def _output(capacity: int) -> tuple[np.ndarray, ...]:
     """Untouched pages cost nothing, so every row can have the room that the longest needs."""
     capacity += 80  # rows a power of two apart would share cache lines
     return (
-        np.empty((k.DEP_NEXT + 1, capacity), np.int32),
+        np.empty((v.DEP_NEXT + 1, capacity), np.int32),
         np.empty(capacity, np.int64),
         np.zeros(1 << 12, np.int32),
-        np.empty((capacity, k.NEXT + 1), np.int32),
+        np.empty((capacity, v.NEXT + 1), np.int32),
         np.empty(capacity, np.int64),
-        np.empty((capacity, k.BUCKETS), np.int32),
+        np.empty((capacity, v.BUCKETS), np.int32),
     )
 
 
 class _Worker:
     """The tables and scratch arrays that one thread parses with."""
 
-    def __init__(self, grammar: Grammar, tables: Arrays | None) -> None:
-        self.table = RuleTable(grammar, tables)
+    def __init__(self, grammar: Grammar, tables: Arrays | None, dead_ends: bool) -> None:
+        self.table, self.dead_ends = RuleTable(grammar, tables), bool(dead_ends)
         self.chart = k.Chart(
             cells=np.empty((1 << 12, 4), np.int64),
             items=np.empty((1 << 14, 6), np.int32),
@@ -176,6 +185,7 @@ class _Worker:
             np.ones(len(lattices.tags), np.bool_),
             self.table.leaf_steps(lattices.categories),
             *_brackets(self.table.grammar, lattices, brackets),
+            self.dead_ends,
         )
         offsets = np.zeros((len(_OFFSETS), len(lattices) + 1), np.int64)
         spanning, status = np.zeros(len(lattices), np.bool_), np.zeros(len(lattices), np.uint8)
@@ -184,7 +194,7 @@ class _Worker:
             tables, chart = self.table.arrays(), self.chart
             if len(chart.latest) < len(tables.states):
                 chart = self.chart = chart._replace(latest=np.zeros(len(tables.states), np.int32))
-            out = k.Output(offsets, spanning, *self.output)
+            out = v.Output(offsets, spanning, *self.output)
             reason = k.parse(batch, tables, chart, out, cursor, int(budget), enough)
             sentence = int(cursor[k.SENTENCE])
             if reason == k.DONE:
@@ -240,7 +250,7 @@ class _Worker:
 
 @cache
 def _row(name: str) -> int:
-    return k.EDGE_STEP if name in ("edge_rule", "edge_penalty") else getattr(k, name.upper())
+    return v.EDGE_STEP if name in ("edge_rule", "edge_penalty") else getattr(v, name.upper())
 
 
 def _brackets(
