@@ -68,7 +68,7 @@ class _Indexer:
             return [head]
         for markup in self.exceptions:
             if category.fits(markup.category) and category.size == markup.category.size:
-                variables = self._marked(category, head, iter(markup.labels), {})
+                variables = self._marked(category, head, iter(markup.labels), {"w": head})
                 variables[0] = head
                 for slot, variable in argument_variables(category, variables):
                     if head == 0 and slot not in markup.silent:

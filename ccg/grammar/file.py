@@ -22,6 +22,7 @@ _USAGE = {
     "content": "content CATEGORY SLOT",
     "variable": "variable ATOM...",
     "ignore": "ignore FEATURE...",
+    "normal-form": "normal-form constraint, or normal-form penalty PENALTY",
 }
 
 
@@ -34,6 +35,12 @@ class Line(NamedTuple):
     rare: bool = False  # tried only where nothing spans without such rules
 
 
+def _number(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError
+    return float(text)
+
+
 @dataclass
 class GrammarFile:
     """What the lines of a grammar file say, by keyword."""
@@ -44,16 +51,15 @@ class GrammarFile:
     content: list[tuple[Category, int]] = field(default_factory=list)
     open_atoms: set[str] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)
+    normal_form_penalty: float | None = None  # None where it is a constraint
 
     def _add(
         self, rule: Rule, patterns: list[str], penalty: str, rare: bool, result: str | None = None
     ) -> None:
-        if not math.isfinite(float(penalty)):
-            raise ValueError
         made = None if result is None else Category.parse(result)
         if made and any(mark in str(made).replace(",/", "") for mark in "*$,"):
             raise InputError(f"the result {result} is a pattern; write one category")
-        line = Line(tuple(map(Category.parse, patterns)), float(penalty), made, rare)
+        line = Line(tuple(map(Category.parse, patterns)), _number(penalty), made, rare)
         self.lines[rule].append(line)
         self.lines[rule].sort(key=lambda line: line.rare)  # a rare line never hides a common one
 
@@ -70,7 +76,7 @@ class GrammarFile:
                 self._add(Rule.BINARY, [left, right], penalty, rare, result)
             case "coordinate", conjunction, conjunct, penalty:
                 self._add(Rule.CONJUNCTION, [conjunction, conjunct], penalty, rare)
-            case "root" | "index" | "content" | "punctuation" | "variable" | "ignore", *_ if rare:
+            case _ if rare and keyword not in ("combine", "change", "coordinate"):
                 raise InputError("only combine, change and coordinate lines can be rare")
             case "root", category, penalty:
                 self._add(Rule.ROOT, [category], penalty, rare)
@@ -84,6 +90,10 @@ class GrammarFile:
                 self.open_atoms.update(Category.parse(atom).name for atom in atoms)
             case "ignore", *features:
                 self.ignored.update(feature.lower() for feature in features)
+            case "normal-form", kind if kind.lower() == "constraint":
+                self.normal_form_penalty = None
+            case "normal-form", kind, penalty if kind.lower() == "penalty":
+                self.normal_form_penalty = _number(penalty)
             case _:
                 raise ValueError
 

@@ -7,6 +7,8 @@
 - Punctuation attaches as high as it can, to the phrase on its left: a phrase that has absorbed a
   mark is never a right child. Marks that open a sentence attach last of all.
 - A changed type may be raised, and nothing else is changed twice.
+
+A grammar may put a penalty in place of the first four, so that the parser builds those derivations.
 """
 
 from enum import IntEnum
@@ -75,15 +77,24 @@ def allows(grammar: Combiner, rule: Rule, state: State, side: int) -> bool:
             return form is Form.OPENER or Rule.CONJUNCTION in grammar.roles(category, 0)
         return not category.conj
     if rule is Rule.COORDINATION:
-        return category.conj if side else is_whole(state) and form is not Form.COORDINATED
-    if rule in COMBINATORS:
-        primary, degree, slash = COMBINATORS[rule]
-        if side != primary and (degree > 1 or slash == "\\/"[primary]):
-            variables = list(state.sign.variables)
-            passed = islice(argument_variables(category, variables), degree)
-            return all(variable != variables[category.arity] for _, variable in passed)
-        return not (side == primary == form) and (degree > 0 or form is not Form.RAISED)
-    return form is not Form.RAISED and form is not Form.OPENER
+        if not (category.conj if side else is_whole(state)):
+            return False
+    elif rule not in COMBINATORS:
+        return form is not Form.RAISED and form is not Form.OPENER
+    return grammar.normal_form_penalty is not None or _is_normal(rule, state, side)
+
+
+def _is_normal(rule: Rule, state: State, side: int) -> bool:
+    """Whether this child keeps the constraints that a grammar may turn into a penalty."""
+    form, category = state.form, state.sign.category
+    if rule not in COMBINATORS:
+        return not (rule is Rule.COORDINATION and side == 0 and form is Form.COORDINATED)
+    primary, degree, slash = COMBINATORS[rule]
+    if side != primary and (degree > 1 or slash == "\\/"[primary]):
+        variables = list(state.sign.variables)
+        passed = islice(argument_variables(category, variables), degree)
+        return all(variable != variables[category.arity] for _, variable in passed)
+    return not (side == primary == form) and (degree > 0 or form is not Form.RAISED)
 
 
 def binary_states(grammar: Combiner, left: State, right: State) -> list[tuple[Step, State]]:
@@ -92,6 +103,9 @@ def binary_states(grammar: Combiner, left: State, right: State) -> list[tuple[St
         rule, form = step.rule, Form.PLAIN
         if not (allows(grammar, rule, left, 0) and allows(grammar, rule, right, 1)):
             continue
+        extra = grammar.normal_form_penalty
+        if extra and not (_is_normal(rule, left, 0) and _is_normal(rule, right, 1)):
+            step = step._replace(penalty=step.penalty + extra)
         if rule is Rule.RIGHT_PUNCTUATION:
             form = left.form
         elif rule is Rule.LEFT_PUNCTUATION:

@@ -28,6 +28,7 @@ class Combiner:
     def __init__(self, file: GrammarFile) -> None:
         self._file = file
         self.open_atoms = frozenset(self._file.open_atoms)
+        self.normal_form_penalty = file.normal_form_penalty
         self.has_rare = any(x.rare for lines in self._file.lines.values() for x in lines)
         binary = (*COMBINATORS, Rule.CONJUNCTION, Rule.BINARY)
         self._binary_lines = {rule: lines for rule in binary if (lines := self._file.lines[rule])}

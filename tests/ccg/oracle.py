@@ -61,7 +61,9 @@ def shape(fragments):
     return tuple(parts)
 
 
-def _trees(grammar, lattice, rare, brackets):
+def all_trees(grammar, lattice, rare, brackets=()):
+    """A function from a span to every tree over it."""
+
     @cache
     def over(start, end):
         if any(start < i < end < j or i < start < j < end for i, j in brackets):
@@ -103,7 +105,7 @@ def enumerate_parses(grammar: Grammar, lattice, brackets=()):
         return Analysis(tuple(x.derivation for x in trees), penalty, frozenset(dependencies))
 
     for rare in (False, True):
-        over = _trees(grammar, lattice, rare, brackets)
+        over = all_trees(grammar, lattice, rare, brackets)
         penalties = [(x, grammar.root_penalty(x.state.sign.category)) for x in over(0, n)]
         if roots := [
             analysis([x], p) for x, p in penalties if p is not None and is_phrase(x.state)

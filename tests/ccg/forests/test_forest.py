@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from ccg import Category, Grammar, InputError, Lattices, Parser, Rule
-from tests.ccg.oracle import enumerate_parses, random_lattice, shape
+from ccg.grammar.normal_form import is_phrase
+from tests.ccg.oracle import all_trees, enumerate_parses, random_lattice, shape
 
 PARSERS = {name: Parser(name) for name in ("english", "neutral")}
 
@@ -29,6 +30,44 @@ def test_forests_equal_enumeration(name):
             (shape(x.fragments), frozenset(x.dependencies)) for x in forests.kbest(s, count + 5)
         ]
         assert Counter(found) == Counter((shape(x.fragments), x.dependencies) for x in expected)
+
+
+def test_forests_equal_enumeration_where_normal_form_is_a_penalty():
+    strict = PARSERS["english"]
+    loose = Parser(Grammar(strict.grammar.text + "normal-form penalty 0.25"))
+    lattices = [random_lattice(seed)[:5] for seed in range(25)]
+    forests, fewer = (parser.forests(Lattices.from_dicts(lattices)) for parser in (loose, strict))
+    assert sum(forests.counts()) > 2 * sum(fewer.counts())
+    for s, (lattice, count) in enumerate(zip(lattices, forests.counts(), strict=True)):
+        found = [
+            (shape(x.fragments), frozenset(x.dependencies), round(-x.score, 4))
+            for x in forests.kbest(s, count, np.zeros(len(forests.lattices.tags)))
+        ]
+        expected = enumerate_parses(loose.grammar, lattice)[1]
+        assert Counter(found) == Counter(
+            (shape(x.fragments), x.dependencies, x.penalty) for x in expected
+        )
+
+
+def test_dead_ends_add_every_constituent_and_no_derivation():
+    parser, lattices = PARSERS["english"], Lattices.from_dicts(map(random_lattice, range(30)))
+    plain = parser.forests(lattices)
+    whole = Parser(parser.grammar, dead_ends=True).forests(lattices)
+    assert whole.counts() == plain.counts() and len(whole.edge_left) > 1.5 * len(plain.edge_left)
+    assert whole.marginals().entries == pytest.approx(plain.marginals().entries)
+    assert list(whole.best()) == list(plain.best())
+    for s, lattice in enumerate(lattices.to_dicts()):
+        one, spans = whole[s], list(itertools.combinations(range(len(lattice) + 1), 2))
+        ways, found = [0] * len(one.node_start) + [1], Counter()
+        for parent, left, right in zip(one.edge_parent, one.edge_left, one.edge_right, strict=True):
+            ways[parent] += ways[left] * ways[right]
+        for node in np.flatnonzero(one.node_span >= 0):
+            found[one.node_start[node], one.node_end[node]] += ways[node]
+        over = all_trees(parser.grammar, lattice, rare=False)
+        roots = [x.state for x in over(0, len(lattice)) if is_phrase(x.state)]
+        if not any(parser.grammar.is_root(state.sign.category) for state in roots):
+            over = all_trees(parser.grammar, lattice, rare=True)
+        assert found == Counter({span: len(over(*span)) for span in spans})
 
 
 def test_marginals_best_and_kbest_equal_enumeration_under_random_scores():
@@ -103,8 +142,9 @@ def test_a_bracket_may_take_in_its_punctuation():
 def naive_trees(tags):
     """Application and harmonic composition on tuples, with no normal form and no shared code.
 
-    A category is an atom or (result, slash, argument). Each tree gives its category and its
-    meaning: a function for a functor, and a nested tuple of words for an atom.
+    A category is an atom or (result, slash, argument). Each tree gives its category, its
+    meaning (a function for a functor, and a nested tuple of words for an atom), the slash that it
+    was composed by, how often it breaks Eisner's constraint, and the widths of its left children.
     """
 
     def word(category, term):
@@ -114,27 +154,60 @@ def naive_trees(tags):
 
     def over(i, j):
         if j == i + 1:
-            yield tags[i], word(tags[i], i)
+            yield tags[i], word(tags[i], i), "", 0, 0
         for k in range(i + 1, j):
             for left, right in itertools.product(list(over(i, k)), list(over(k, j))):
-                for (x, f), (y, g), slash in (left, right, "/"), (right, left, "\\"):
+                widths = left[4] + right[4] + k - i
+                for (x, f, by, *_), (y, g, *_), slash in (left, right, "/"), (right, left, "\\"):
+                    breaks = left[3] + right[3] + (by == slash)
                     if x[1:] == (slash, y):
-                        yield x[0], f(g)
+                        yield x[0], f(g), "", breaks, widths
                     if y[1:2] == (slash,) and x[1:] == (slash, y[0]):
-                        yield (x[0], slash, y[2]), lambda z, f=f, g=g: f(g(z))
+                        yield (
+                            (x[0], slash, y[2]),
+                            lambda z, f=f, g=g: f(g(z)),
+                            slash,
+                            breaks,
+                            widths,
+                        )
 
     return over(0, len(tags))
 
 
-def test_normal_form_keeps_one_derivation_for_each_meaning():
-    rules = "".join(f"combine {rule} * * 0\n" for rule in (">", "<", ">B", "<B"))
-    parser, rng = Parser(Grammar(rules + "root A 0\nroot B 0")), random.Random(0)
-    functors = [("A", "A")] * 3 + list(itertools.product("AB", "AB"))
-    ambiguous = 0
-    for _ in range(300):
+HARMONIC = "".join(f"combine {rule} * * 0\n" for rule in (">", "<", ">B", "<B"))
+HARMONIC += "root A 0\nroot B 0\n"
+
+
+def functor_strings(count):
+    rng, functors = random.Random(0), [("A", "A")] * 3 + list(itertools.product("AB", "AB"))
+    for _ in range(count):
         before, after = (rng.choices(functors, k=rng.randint(0, 3)) for _ in range(2))
-        tags = [(x, "/", y) for x, y in before] + ["A"] + [(x, "\\", y) for x, y in after]
-        meanings = {(x, meaning) for x, meaning in naive_trees(tags) if isinstance(x, str)}
+        yield [(x, "/", y) for x, y in before] + ["A"] + [(x, "\\", y) for x, y in after]
+
+
+@pytest.mark.parametrize("penalty", [0, 2])
+def test_a_penalty_keeps_every_derivation_and_charges_each_breach(penalty):
+    parser, most = Parser(Grammar(f"{HARMONIC}normal-form penalty {penalty}")), 0
+    for tags in functor_strings(100):
+        trees = [tree[3:] for tree in naive_trees(tags) if isinstance(tree[0], str)]
+        if trees:
+            forests = parser.forests(Lattices.from_dicts([["".join(tag) for tag in tags]]))
+            found = [(round(-x.score, 4), left_widths(x)) for x in forests.kbest(0, len(trees) + 1)]
+            assert found == sorted((penalty * breaks, widths) for breaks, widths in trees)
+            assert left_widths(forests.best()[0]) == found[0][1]
+            most = max(most, *(breaks for breaks, _ in trees))
+    assert most > 2
+
+
+def left_widths(parse):
+    nodes = [node for node, _, _ in parse.fragments[0].spans()]
+    return sum(len(node.children[0].words) for node in nodes if node.children)
+
+
+def test_normal_form_keeps_one_derivation_for_each_meaning():
+    parser, ambiguous = Parser(Grammar(HARMONIC)), 0
+    for tags in functor_strings(300):
+        meanings = {(x, meaning) for x, meaning, *_ in naive_trees(tags) if isinstance(x, str)}
         forests = parser.forests(Lattices.from_dicts([["".join(tag) for tag in tags]]))
         assert forests.counts()[0] * forests.spanning[0] == len(meanings)
         ambiguous += len(meanings) > 1

@@ -245,6 +245,8 @@ def test_a_grammar_file_sets_rules_roots_and_penalties(tmp_path):
         ("change N => (NP 0", "not a category"),
         ("change N => S$ 0", "is a pattern"),
         ("rare root S 0", "can be rare"),
+        ("normal-form penalty", "normal-form penalty PENALTY"),
+        ("normal-form penalty inf", "normal-form penalty PENALTY"),
     ],
 )
 def test_a_bad_grammar_line_is_named(line, message):
