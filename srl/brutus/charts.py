@@ -111,7 +111,6 @@ def stored_charts(corpus: Sequence[Sentence], path: StrPath, jobs: int = 1) -> C
 
 def gold_charts(corpus: Sequence[Sentence], progress: Progress = silent) -> Charts:
     """The charts of the sentences whose trees convert to CCG."""
-
     pairs = zip(corpus, gold_derivations(corpus, progress), strict=True)
     converted = [(sentence, tree) for sentence, tree in pairs if tree is not None]
     if not converted:
@@ -119,8 +118,10 @@ def gold_charts(corpus: Sequence[Sentence], progress: Progress = silent) -> Char
     return derivation_charts([s for s, _ in converted], [tree for _, tree in converted])
 
 
-def derivation_charts(sentences: Sequence[Sentence], trees: Sequence[Derivation]) -> Charts:
+def derivation_charts(
+    sentences: Sequence[Sentence], trees: Sequence[Derivation], grammar: Grammar | str = "english"
+) -> Charts:
     """Forests that hold one given derivation each."""
-    parser = Parser("english")
+    parser = Parser(grammar)
     forests = (parser.forest_of(trees[i : i + _BATCH]) for i in range(0, len(trees), _BATCH))
     return Charts(sentences, pos_tags(sentences), parser.grammar, forests)

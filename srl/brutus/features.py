@@ -20,6 +20,8 @@ NO_DEPENDENCY = "dependency none"
 
 
 class Candidates(NamedTuple):
+    """Pairs of a predicate and a word, with an entry for each in every array."""
+
     frame: np.ndarray  # the predicate's place in the list of predicates
     word: np.ndarray  # counted over the whole batch
     linked: np.ndarray  # whether there is a dependency
@@ -55,11 +57,13 @@ def candidates(
     names: Sequence[str],
     number: Callable[[str], int],
     floor: float = 0.02,
+    unlinked: np.ndarray | None = None,
 ) -> Candidates:
     """List the candidates whose weight is above `floor`.
 
     `entries` and `dependencies` are shares of the derivations, `predicates` are words of the
-    batch, `names` are their lemmas, and `number` gives each feature value its number.
+    batch, `names` are their lemmas, and `number` gives each feature value its number. Where
+    `dependencies` are counts of edges, `unlinked` is that of their `EdgeCounts`.
     """
     lattices = forests.lattices
     inventory, offsets = lattices.categories, lattices.sentence_offsets.astype(np.int64)
@@ -94,8 +98,11 @@ def candidates(
         axis=1,
     )
 
-    unlinked = share[reading] - np.bincount(pair, weight, len(word))
-    pair, weight = np.append(pair, np.arange(len(word))), np.append(weight, unlinked)
+    if unlinked is None:
+        rest = share[reading] - np.bincount(pair, weight, len(word))
+    else:
+        rest = unlinked[frame[reading], word - offsets[sentence[reading]]]
+    pair, weight = np.append(pair, np.arange(len(word))), np.append(weight, rest)
     kept = np.flatnonzero((weight > floor) & (word[pair] != place[reading[pair]]))
     kept = kept[np.argsort(pair[kept], kind="stable")]  # the same order in any batch
     reading, word, linked = reading[pair[kept]], word[pair[kept]], kept < len(kinds)

@@ -10,7 +10,14 @@ from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
 from srl.brutus.charts import Charts, Tags, gold_charts, seed_charts, stored_charts, worded
 from srl.brutus.predicates import Senses, find_predicates, train_finder
-from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
+from srl.brutus.roles import (
+    BY_SHARE,
+    Examples,
+    Instances,
+    RoleModel,
+    auxiliary_dependencies,
+    roleless_dependencies,
+)
 from srl.model import TrainOptions
 from srl.sentence import Frame, Sentence
 from supertag import MaxentTagger, TaggedSentence, widening
@@ -26,8 +33,10 @@ class Harvest(NamedTuple):
     supertagged: list[TaggedSentence]  # from the best parses, to teach the secondary supertagger
 
     @classmethod
-    def gather(cls, charts: Charts, progress: Progress = silent) -> Harvest:
-        examples, tagged = Examples(Senses.learn(charts.sentences)), []
+    def gather(
+        cls, charts: Charts, progress: Progress = silent, instances: Instances = BY_SHARE
+    ) -> Harvest:
+        examples, tagged = Examples(Senses.learn(charts.sentences), instances), []
         for forests, sentences in charts.batches():
             names = [str(category) for category in forests.lattices.categories]
             tags = iter(examples.add(forests, sentences).tags.tolist())
@@ -52,7 +61,7 @@ class BrutusModel:
     """The methods `chart`, `c-dep`, `c-dep+` and `gold`; see `srl.model.Model`."""
 
     parser: Parser
-    roles: RoleModel
+    role_model: RoleModel
     supertagger: MaxentTagger
     finder: MaxentTagger
     pos_tagger: MaxentTagger | None = None
@@ -79,9 +88,13 @@ class BrutusModel:
         finder = train_finder(charts.sentences, pos, seed)
         return cls(Parser(charts.grammar), roles, supertagger, finder, pos_tagger)
 
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return self.role_model.roles
+
     def label(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         pos = self._pos(sentences)
-        sense = self.roles.senses.sense
+        sense = self.role_model.senses.sense
         labelled = [
             replace(s, predicates=found, frames=tuple(Frame(i, sense(s.words[i])) for i in found))
             for s, found in zip(
@@ -92,7 +105,7 @@ class BrutusModel:
         todo = [labelled[i] for i in wanted]
         pos = pos and [pos[i] for i in wanted]
         for numbers, forests in tag_and_parse(self.supertagger, self.parser, todo, pos):
-            found = self.roles.label(forests, forests.best(), [todo[i] for i in numbers])
+            found = self.role_model.label(forests, forests.best(), [todo[i] for i in numbers])
             for i, frames in zip(numbers, found, strict=True):
                 labelled[wanted[i]] = replace(todo[i], frames=frames)
         return labelled
@@ -121,8 +134,9 @@ class BrutusModel:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         meta: dict[str, Any] = {"grammar": self.parser.grammar.text}
         arrays = {}
-        for name in ("roles", *_TAGGERS):
-            if part := getattr(self, name):
+        parts = {"roles": self.role_model} | {name: getattr(self, name) for name in _TAGGERS}
+        for name, part in parts.items():
+            if part:
                 meta[name], own = part.state()
                 arrays.update({f"{name}/{key}": array for key, array in own.items()})
         return meta, arrays

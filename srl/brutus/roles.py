@@ -1,6 +1,5 @@
 """Brutus's two stages: find the words that bear a role, then say which role."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 lazy from scipy.sparse import csr_matrix
-lazy from sklearn.exceptions import ConvergenceWarning
 lazy from sklearn.linear_model import LogisticRegression
-lazy from threadpoolctl import threadpool_limits
 
 from ccg import Category, Forests, Trees
 from ccg.base.arrayfile import Arrays
 from ccg.base.files import read_lines
 from ccg.errors import InputError
+from srl.brutus.edges import Joined, count_edges
 from srl.brutus.features import (
     DEPENDENCY,
     NO_DEPENDENCY,
@@ -33,7 +31,8 @@ from srl.sentence import Frame, Sentence
 
 IDENTIFIER_PRIOR, CLASSIFIER_PRIOR = 1.0, 5.0
 _ITERATIONS = 500
-_TOLERANCE = 1e-3
+# Counts of edges span five orders of magnitude, so the light instances settle late.
+_TOLERANCE, _EDGE_TOLERANCE = 1e-3, 1e-5
 _RAREST_ROLE = 0.001  # a role with a smaller share is all but never chosen, yet slows training
 # A guess raises F1 if it is right more than about half F1 of the time.
 _ROLE_RATE = 1 / 3
@@ -48,10 +47,15 @@ class Maxent(NamedTuple):
 
     @classmethod
     def fit(
-        cls, features: np.ndarray, labels: np.ndarray, weight: np.ndarray, size: int, prior: float
+        cls,
+        features: np.ndarray,
+        labels: np.ndarray,
+        weight: np.ndarray,
+        size: int,
+        prior: float,
+        tolerance: float,
     ) -> Maxent:
         """Learn the classes 0 to max(labels), which all occur, under a Gaussian prior."""
-
         seen = np.bincount(features.ravel(), minlength=size) > 0
         rows = (np.cumsum(seen) * seen).astype(np.int32)
         classes = labels.max() + 1
@@ -60,12 +64,9 @@ class Maxent(NamedTuple):
             starts = np.arange(len(features) + 1) * features.shape[1]
             matrix = csr_matrix((np.ones(features.size, "f4"), rows[features].ravel(), starts))
             model = LogisticRegression(
-                alpha=1 / prior, solver="newton-cg", max_iter=_ITERATIONS, tol=_TOLERANCE
+                alpha=1 / prior, solver="newton-cg", max_iter=_ITERATIONS, tol=tolerance
             )
-            # One thread, so that the sums, and with them the model, are the same everywhere.
-            with threadpool_limits(1), warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                model.fit(matrix, labels, sample_weight=weight)
+            model.fit(matrix, labels, sample_weight=weight)
             fitted = len(model.intercept_)  # of two classes, scikit-learn scores only the second
             weights[:, -fitted:], bias[-fitted:] = model.coef_.T, model.intercept_
         return cls(rows, weights, bias)
@@ -85,44 +86,68 @@ def _predicates(sentences: Sequence[Sentence], offsets: np.ndarray) -> list[tupl
     ]
 
 
+class Instances(NamedTuple):
+    """How a chart's instances are weighed and labelled."""
+
+    every_edge: Joined | None = None  # or else each weighs its share of the derivations
+    heads_alone: bool = False  # or else a linked word of an argument's span bears the role too
+    per_pair: bool = False  # scale the weights of each predicate and word to a sum of 1
+
+
+BY_SHARE = Instances()
+
+
 class Examples:
     """The training instances of a corpus, gathered one batch of forests at a time."""
 
-    def __init__(self, senses: Senses) -> None:
-        self.senses = senses
+    def __init__(self, senses: Senses, instances: Instances = BY_SHARE) -> None:
+        self.senses, self.instances = senses, instances
         self.vocabulary = {"": 0}
         self.roles = {"": 0}  # no role
         self.content_votes = 0
         self._batches: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
     def add(self, forests: Forests, sentences: Sequence[Sentence]) -> Trees:
-        """Take the instances from every edge. Return the parses that the roles were placed on."""
+        """Take a batch's instances. Return the parses that the roles were placed on."""
         trees = forests.best()
         offsets = forests.lattices.sentence_offsets
         frames = _predicates(sentences, offsets)
         if not frames:
             return trees
-        shares = forests.marginals(penalty=0.0)
+        places = np.array([place for _, _, place in frames])
+        if self.instances.every_edge is None:
+            shares = forests.marginals(penalty=0.0)
+            entries, dependencies, unlinked = shares.entries, shares.dependencies, None
+        else:
+            dependencies, unlinked = count_edges(forests, places, self.instances.every_edge)
+            entries = np.ones(offsets[-1])
         found = candidates(
             forests,
-            shares.entries,
-            shares.dependencies,
+            entries,
+            dependencies,
             [sentence.words for sentence in sentences],
-            np.array([place for _, _, place in frames]),
+            places,
             [self.senses.lemma(sentences[s].words[frame.predicate]) for s, frame, _ in frames],
             lambda value: self.vocabulary.setdefault(value, len(self.vocabulary)),
+            unlinked=unlinked,
         )
+        weight = found.weight
+        if self.instances.per_pair:
+            pair = np.unique(found.frame * offsets[-1] + found.word, return_inverse=True)[1]
+            weight = weight / np.bincount(pair, weight)[pair]
         phrases = Constituents(trees, offsets)
         gold = []
         for number, (s, frame, place) in enumerate(frames):
             first = place - frame.predicate
             for argument in frame.arguments:
                 start, end, head = phrases.place(s, frame.predicate, argument)
+                if self.instances.heads_alone:
+                    start, end = head, head + 1
                 role = self.roles.setdefault(argument.role, len(self.roles))
                 gold.append((number, first + start, first + end, first + head, role))
                 if argument.start is None and argument.head is not None:
                     self.content_votes += phrases.marks_content(s, frame.predicate, argument.head)
-        self._batches.append((found.features, _labels(found, gold), found.weight))
+        self._batches.append((found.features, _labels(found, gold), weight))
         return trees
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -194,14 +219,17 @@ class RoleModel:
         totals = np.bincount(labels[bears], weight[bears])
         common = bears & (totals >= _RAREST_ROLE * totals.sum())[labels]
         roles, classes = np.unique(labels[common], return_inverse=True)
+        tol = _TOLERANCE if examples.instances.every_edge is None else _EDGE_TOLERANCE
         return cls(
             examples.vocabulary,
             tuple(names[role] for role in roles),
             examples.senses,
             examples.content_votes >= 0,
-            Maxent.fit(features[common], classes, weight[common], size, CLASSIFIER_PRIOR),
+            Maxent.fit(features[common], classes, weight[common], size, CLASSIFIER_PRIOR, tol),
             # If every candidate bears a role there is one class, and the last class is that one.
-            Maxent.fit(features, bears - bears.min().astype(int), weight, size, IDENTIFIER_PRIOR)
+            Maxent.fit(
+                features, bears - bears.min().astype(int), weight, size, IDENTIFIER_PRIOR, tol
+            )
             if identifier
             else None,
         )

@@ -17,6 +17,8 @@ _LEVELS = 4  # how far up a missing subject is sought
 
 
 class Candidate(NamedTuple):
+    """A word and its phrase, which might fill one of a predicate's roles."""
+
     predicate: int
     word: int  # its head in the TAG: a preposition heads its phrase
     start: int

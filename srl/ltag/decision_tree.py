@@ -25,6 +25,7 @@ class _Nodes(NamedTuple):
 
 @jit
 def _leaves(nodes: _Nodes, rows: np.ndarray) -> np.ndarray:
+    """The leaf that each of `rows` [examples, features] ends in."""
     leaves = np.empty(len(rows), np.int64)
     for number, row in enumerate(rows):
         node = 0

@@ -20,6 +20,8 @@ _FRAME_SCORE = 1.0  # SEM-TAG's roles are read off the frame, with no second opi
 
 
 class Filler(NamedTuple):
+    """A candidate with the role proposed for it."""
+
     candidate: Candidate
     role: str  # without a C- or R- prefix
     score: float
@@ -50,7 +52,7 @@ class TagModel:
         """`classifiers` has "distant", and for SYNT-TAG "deep", unless it had no examples."""
         self.tagger, self.predicates = tagger, predicates
         self.analyzer = DependencyAnalyzer(tagger.frames)
-        self._classifiers, self._roles = classifiers, frozenset(roles)
+        self._classifiers, self.roles = classifiers, tuple(sorted(roles))
 
     @classmethod
     def train(
@@ -136,7 +138,7 @@ class TagModel:
                     continue
                 role = f"R-{role}" if is_pronoun else f"C-{role}"
             taken = [(predicate, predicate + 1), *((c.start, c.end) for c, _ in kept)]
-            if role in self._roles and all(end <= a or b <= start for a, b in taken):
+            if role in self.roles and all(end <= a or b <= start for a, b in taken):
                 head = parse.content_word(word)
                 head = head if start <= head < end else word
                 kept.append((candidate, Argument(role, start, end, head, score)))
@@ -171,7 +173,7 @@ class TagModel:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         parts: dict[str, Any] = {"tagger": self.tagger, **self._classifiers}
-        meta = {"predicates": self.predicates._asdict(), "roles": sorted(self._roles)}
+        meta = {"predicates": self.predicates._asdict(), "roles": list(self.roles)}
         arrays: Arrays = {}
         for name, part in parts.items():
             meta[name], own = part.state()

@@ -16,6 +16,8 @@ def _keys(parse: Parse, word: int) -> tuple[str, str]:
 
 
 class Predicates(NamedTuple):
+    """A table of words' commonest readings in training."""
+
     usual: dict[str, bool]  # by key, whether it is mostly a predicate
     senses: dict[str, str]  # by key, and by the word alone
 

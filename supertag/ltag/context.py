@@ -35,6 +35,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Context(NamedTuple):
+    """A log-linear model of frames by their parts, with `weights` in one hash table."""
+
     weights: np.ndarray
     parts: np.ndarray  # [tag, part]
 
@@ -152,6 +154,7 @@ def _learn(
 def _predict(
     weights: np.ndarray, features: np.ndarray, parts: np.ndarray, lattice: Lattice
 ) -> np.ndarray:
+    """The probability of each of the lattice's tags, from `features` [tokens, features]."""
     size = parts.max() + 1
     sums, used, out = np.full(size, np.nan), np.empty(size, np.uint32), np.empty(len(lattice.tags))
     for token in range(len(features)):

@@ -38,6 +38,8 @@ class Analysis(NamedTuple):
 
 
 class Extraction(NamedTuple):
+    """A sentence's tree, cut into elementary trees."""
+
     trees: list[Elementary]  # one for each word
     tree: Tree  # the analysed source tree
 

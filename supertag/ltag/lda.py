@@ -87,6 +87,7 @@ def _fill(
 
 @jit
 def _adjoin(t: _Tables, tags: np.ndarray, heads: np.ndarray, reach: np.ndarray, word: int) -> None:
+    """Link a modifier to the nearest word that projects its foot, with no crossing or cycle."""
     tag = tags[word]
     step = t.step[tag]
     other = _advance(reach, word, reach[(step + 1) // 2, word], step)
@@ -101,6 +102,7 @@ def _adjoin(t: _Tables, tags: np.ndarray, heads: np.ndarray, reach: np.ndarray, 
 
 @jit
 def _analyse(t: _Tables, all_tags: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Each word's head and the slot that it fills there [2, words], or -1."""
     links = np.full((2, len(all_tags)), -1, np.int32)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]

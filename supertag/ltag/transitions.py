@@ -90,6 +90,7 @@ def estimate(
 
 @jit
 def _find(first: np.ndarray, members: np.ndarray, row: int, member: int) -> int:
+    """The place of `member` in a sparse row's sorted `members`, or -1."""
     low, high = first[row], first[row + 1]
     place = low + np.searchsorted(members[low:high], member)
     return place if place < high and members[place] == member else -1
@@ -105,6 +106,7 @@ def _bigram(t: Transitions, before: int, tag: int) -> tuple[int, float]:
 
 @jit
 def _trigram(t: Transitions, context: int, tag: int, bigram_probability: float) -> float:
+    """P(tag | the bigram numbered `context`); an unseen bigram is -1."""
     if context < 0:
         return bigram_probability
     number = _find(t.first_trigram, t.trigram_tag, context, tag)

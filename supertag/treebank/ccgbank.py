@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ccg import Derivation, read_auto
-from ccg.base.files import StrPath
+from ccg.base.files import StrPath, files_below
 from ccg.errors import InputError
 from supertag.treebank.tree import Tree
 
@@ -15,10 +15,9 @@ _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-"}
 
 def section_files(path: StrPath, suffix: str, sections: Collection[int] | None) -> list[Path]:
     """The files with `suffix` at or under `path`, by name; wsj_0142 is in section 1."""
-    found = Path(path).rglob("*") if Path(path).is_dir() else None
-    if found is None:
+    if not Path(path).is_dir():
         return [Path(path)]
-    files = [f for f in found if f.name.lower().removesuffix(".gz").endswith(suffix)]
+    files = [f for f in files_below(path) if f.name.lower().removesuffix(".gz").endswith(suffix)]
     if sections is not None:
         files = [f for f in files if (m := _DOCUMENT.match(f.name)) and int(m[1]) in sections]
     if not files:

@@ -8,6 +8,8 @@ from supertag.treebank.convert import is_modifier
 
 
 class DeepFrame(NamedTuple):
+    """A category's arguments, with its transformations undone."""
+
     roles: tuple[str, ...]  # of each slot, slot 1 (the innermost) first
     subcat: str  # such as "NP0 NP1 PP2"
 

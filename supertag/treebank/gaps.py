@@ -12,6 +12,8 @@ _EXTRACTED = ("NP", "PP", "ADJP")
 
 
 class Gaps(NamedTuple):
+    """Where a tree's clauses lack a constituent."""
+
     missing: dict[Tree, str]  # for each clause with a gap, the label of what it lacks
     holders: set[Tree]  # the phrases from such a clause down to the gap
 

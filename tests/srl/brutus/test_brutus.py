@@ -4,39 +4,44 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
 
-from ccg import Lattices, Parser, add_forests, load_chart
+from ccg import Grammar, Lattices, Parser, Rule, add_forests, load_chart
 from ccg.errors import InputError
 from evaluation.data.datasets import strip
 from evaluation.scoring import score_head_in_span, score_heads
 from srl.brutus import BrutusModel, write_lattices
+from srl.brutus.edges import Joined, count_edges
 from srl.brutus.features import candidates, dependency_name
 from srl.brutus.projection import Constituents
 from srl.corpus import SAMPLE, read_corpus
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
+from tests.ccg.oracle import SENTENCES
 
 PARSER = Parser("english")
 TRANSITIVE, ADVERB = "(S[dcl]\\NP)/NP", "(S\\NP)\\(S\\NP)"
 CATEGORIES = ["NP", "NP", "S[dcl]\\NP", TRANSITIVE, ADVERB, "(NP\\NP)/NP", f"({ADVERB})/NP", "conj"]
 
 
-def found_in_chart(forests, words, predicate):
-    names = {}
-    shares = forests.marginals(penalty=0.0)
+def found_in_chart(forests, words, predicate, joined=None):
+    names, shares = {}, forests.marginals(penalty=0.0)
+    weights, unlinked = shares.dependencies, None
+    if joined is not None:
+        weights, unlinked = count_edges(forests, np.array([predicate]), joined)
     found = candidates(
         forests,
         shares.entries,
-        shares.dependencies,
+        weights,
         [words],
         np.array([predicate]),
         ["lemma"],
         lambda value: names.setdefault(value, len(names)),
         floor=1e-9,
+        unlinked=unlinked,
     )
     values = list(names)
     return [
@@ -78,6 +83,45 @@ def test_chart_features_equal_those_of_the_enumerated_parses(seed):
                 expected[word, name] += 1 / len(parses)
     found = found_in_chart(forests, list("abcdefg"[:size]), predicate)
     assert {(word, row[-1]): weight for word, row, weight in found} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("joined", Joined)
+def test_counts_of_edges_equal_an_instance_listed_for_each(joined):
+    grammar = Grammar(PARSER.grammar.text + "normal-form penalty 1")
+    parser, rng, heaviest = Parser(grammar, dead_ends=True), random.Random(0), 0
+    for _ in range(20):
+        tags = rng.choice(SENTENCES).split()[rng.randrange(2) :]
+        predicate, expected = rng.randrange(len(tags)), Counter()
+        forest = parser.forests(Lattices.from_dicts([["NP", "S\\NP"], tags]))[1]
+        for edge in np.flatnonzero(forest.edge_right >= 0):
+            if forest.edge_rule[edge] == Rule.GLUE:
+                continue
+            made = forest.dependencies_at(forest.link_dep[forest.link_edge == edge])
+            children = forest.edge_left[edge], forest.edge_right[edge]
+            for word in set(range(len(tags))) - {predicate}:
+                names = [
+                    dependency_name(d.category, d.slot, d.functor == predicate)
+                    for d in made
+                    if {d.functor, d.argument} == {word, predicate}
+                ]
+                joins = any(
+                    forest.node_start[a] <= predicate < forest.node_end[a]
+                    and forest.node_start[b] <= word < forest.node_end[b]
+                    and (joined == Joined.WORDS or forest.node_head[b] == word)
+                    and (joined != Joined.HEADS or forest.node_head[a] == predicate)
+                    for a, b in permutations(children)
+                )
+                expected.update((word, name) for name in names or ["dependency none"] * joins)
+        found = found_in_chart(forest, tags, predicate, joined)
+        assert {(w, row[-1]): x for w, row, x in found} == pytest.approx(dict(expected))
+        heaviest = max(heaviest, *expected.values(), 0)
+    assert heaviest > 3
+
+
+def test_counting_edges_needs_one_supertag_a_word():
+    forests = PARSER.forests(Lattices.from_dicts([[{"N": 0.5, "NP": 0.5}]]))
+    with pytest.raises(InputError, match="one supertag a word"):
+        count_edges(forests, np.array([0]), Joined.WORDS)
 
 
 def test_roles_rise_from_heads_to_phrases():
