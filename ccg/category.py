@@ -9,7 +9,8 @@ from ccg.errors import InputError
 
 MAX_LENGTH = 400  # characters; CCGbank's longest category has under a hundred
 
-_ATOM = r"([^\W_][\w$-]*?\$?|[,.;:*]|[^\w\s()\[\]/\\|<>{}]+)(?:\[([\w,=+-]+)\]|:([^\W_]+))?"
+_SYMBOL = r"[^\w\s()\[\]/\\|<>{}\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+_ATOM = rf"([^\W_][\w$-]*?\$?|[,.;:*]|{_SYMBOL}+)(?:\[([\w,=+-]+)\]|:([^\W_]+))?"
 _TOKEN = re.compile(rf"([()/\\])|{_ATOM}(?=[()/\\]|$)")
 _INTERNED: dict[str, Category] = {}
 

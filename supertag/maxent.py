@@ -11,7 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.arrayfile import (
+    Arrays,
+    are_indices,
+    are_offsets,
+    are_strings,
+    checking,
+    is_array,
+    load_arrays,
+    require,
+    save_arrays,
+)
 from ccg.base.files import StrPath
 from ccg.base.jit import jit
 from ccg.base.progress import Progress, silent
@@ -51,6 +61,20 @@ class _Tables(NamedTuple):
     weights: np.ndarray
     first_choice: np.ndarray  # by word; a word with no choices of its own has those of word 0
     choice_tag: np.ndarray
+
+    def fit(self, tags: int, values: int) -> bool:
+        """Whether the kernels stay inside these, given so many tags and values of features."""
+        return (
+            are_offsets(self.first_weight, values * _WIDTH, len(self.weight_tag))
+            and are_offsets(self.first_choice, values, len(self.choice_tag))
+            and self.first_choice[1] > 0
+            and is_array(self.weights, np.float32, len(self.weight_tag))
+            and bool((np.abs(self.weights) < 1e30).all())
+            and all(
+                is_array(x, np.uint32, None) and are_indices(x, tags)
+                for x in (self.weight_tag, self.choice_tag)
+            )
+        )
 
 
 def _features(
@@ -179,6 +203,8 @@ class MaxentTagger:
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> MaxentTagger:
         # Copies, since read-only arrays would make numba compile the kernels a second time.
         tables = _Tables(*(np.array(arrays[name]) for name in _Tables._fields))
+        require(are_strings(meta["tags"]) and are_strings(meta["vocabulary"]), "the tagger")
+        require(tables.fit(len(meta["tags"]), len(meta["vocabulary"])), "the tagger")
         return cls(meta["tags"], meta["vocabulary"], tables, meta["pos"])
 
     def save(self, path: StrPath) -> None:
@@ -186,7 +212,9 @@ class MaxentTagger:
 
     @classmethod
     def load(cls, path: StrPath) -> MaxentTagger:
-        return cls.from_state(*load_arrays(path, "tagger", _VERSION))
+        state = load_arrays(path, "tagger", _VERSION)
+        with checking(path, "tagger"):
+            return cls.from_state(*state)
 
 
 @jit

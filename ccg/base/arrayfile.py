@@ -6,12 +6,17 @@ each array's bytes at a multiple of 64, so that they can be memory-mapped in pla
 
 import json
 import math
+import mmap
+import operator
+import re
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ccg.base.files import StrPath, atomic_write
 from ccg.errors import InputError
@@ -21,6 +26,12 @@ Arrays = dict[str, np.ndarray]
 _MAGIC = b"ROLECALL"
 _PREFIX = struct.Struct("<8sQI")
 _ALIGNMENT = 64
+_PLAIN = re.compile(r"[<>|][biufcSU][0-9]+")  # numbers or text, and never Python objects
+# What Python raises on meeting a value of the wrong kind or size.
+_MALFORMED = (
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
+    *(RecursionError, struct.error),
+)
 
 
 def _aligned(size: int) -> int:
@@ -46,43 +57,88 @@ def save_arrays(
             file.write(bytes(-len(part) % _ALIGNMENT))
 
 
-def load_arrays(
-    path: StrPath, kind: str, version: int, *, verify: bool = True
-) -> tuple[Any, Arrays]:
+def load_arrays(path: StrPath, kind: str, version: int) -> tuple[Any, Arrays]:
     """Return the JSON part and read-only, memory-mapped arrays of a file from `save_arrays`.
 
-    `verify` checks each array's checksum, which reads the whole file.
+    Every checksum is checked. What the parts mean is for the caller to check; see `checking`.
     """
     foreign = InputError(f"this is not a rolecall {kind} file; check the path", path)
-    damaged = InputError(f"this {kind} file is cut short or damaged; make it again", path)
     try:
-        data = np.asarray(np.memmap(path, np.uint8, "r"))
+        with open(path, "rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except ValueError:  # an empty file cannot be mapped
         raise foreign from None
     except OSError as error:
         raise InputError(f"cannot read the {kind}: {error.strerror}", path) from None
-    if bytes(data[: len(_MAGIC)]) != _MAGIC:
+    if mapped[: len(_MAGIC)] != _MAGIC:
         raise foreign
-    if len(data) < _PREFIX.size:
-        raise damaged
-    _, length, checksum = _PREFIX.unpack_from(data.data)
-    text = bytes(data[_PREFIX.size : _PREFIX.size + length])
-    if len(text) != length or not text or zlib.crc32(text) != checksum:
-        raise damaged
-    header = json.loads(text)
-    if header["kind"] != kind:
-        raise InputError(f"this is a {header['kind']} file, not a {kind} file", path)
-    if header["version"] > version:
-        raise InputError(
-            f"this {kind} has format {header['version']}, newer than {version}; upgrade rolecall",
-            path,
-        )
-    body = data[_aligned(_PREFIX.size + length) :]
-    arrays = {}
-    for name, (dtype, shape, offset, checksum) in header["arrays"].items():
-        size = math.prod(shape) * np.dtype(dtype).itemsize
-        block = body[offset : offset + size]
-        if len(block) != size or (verify and zlib.crc32(block.data) != checksum):
-            raise damaged
-        arrays[name] = block.view(dtype).reshape(shape)
-    return header["meta"], arrays
+    with checking(path, kind):
+        _, length, checksum = _PREFIX.unpack_from(mapped)
+        text = mapped[_PREFIX.size : _PREFIX.size + length]
+        require(len(text) == length and zlib.crc32(text) == checksum, "the header")
+        header = json.loads(text)
+        if header["kind"] != kind:
+            raise InputError(f"this is a {header['kind']:.20} file, not a {kind} file", path)
+        if header["version"] > version:
+            newer = f"this {kind} has format {header['version']}, newer than {version}"
+            raise InputError(f"{newer}; upgrade rolecall", path)
+        body = np.frombuffer(mapped, np.uint8)[_aligned(_PREFIX.size + length) :]
+        arrays = {name: _array(body, name, *entry) for name, entry in header["arrays"].items()}
+        if hasattr(mmap, "MADV_DONTNEED"):  # hold only the pages that come to be used
+            mapped.madvise(mmap.MADV_DONTNEED)
+        return header["meta"], arrays
+
+
+def _array(
+    body: np.ndarray, name: str, dtype: str, shape: list[int], offset: int, checksum: int
+) -> np.ndarray:
+    require(_PLAIN.fullmatch(dtype) and min([offset, *shape]) >= 0, name)
+    size = math.prod(map(operator.index, shape)) * np.dtype(dtype).itemsize
+    block = body[offset : offset + size]
+    require(len(block) == size and zlib.crc32(block.data) == checksum, name)
+    return block.view(dtype).reshape(shape)
+
+
+@contextmanager
+def checking(path: StrPath, kind: str) -> Iterator[None]:
+    """Refuse the file if what is built from its parts in this block finds one amiss."""
+    try:
+        yield
+    except InputError as error:
+        if error.path is not None:
+            raise
+        raise InputError(f"this {kind} file is damaged: {error}", path) from error
+    except _MALFORMED as error:
+        fault = "lacks a part" if isinstance(error, KeyError) else "is cut short or damaged"
+        raise InputError(f"this {kind} file {fault}; make it again", path) from error
+
+
+def require(sound: object, name: str) -> None:
+    """For `checking`. Kernels check no bounds, so every index from a file is checked first."""
+    if not sound:
+        raise ValueError(f"{name} is malformed")
+
+
+def is_array(array: np.ndarray, dtype: DTypeLike, *shape: int | None) -> bool:
+    """Whether it has this type and shape, in which None is any length."""
+    return (
+        array.dtype == dtype
+        and array.ndim == len(shape)
+        and all(size in (None, found) for size, found in zip(shape, array.shape, strict=True))
+    )
+
+
+def are_indices(array: np.ndarray, size: int, lowest: int = 0) -> bool:
+    return array.dtype.kind in "iu" and (
+        not array.size or lowest <= array.min() <= array.max() < size
+    )
+
+
+def are_offsets(array: np.ndarray, runs: int, end: int) -> bool:
+    """Whether it cuts `range(end)` into so many runs."""
+    shaped = runs >= 0 and is_array(array, np.int64, runs + 1)
+    return shaped and array[0] == 0 and array[-1] == end and bool((array[1:] >= array[:-1]).all())
+
+
+def are_strings(value: object) -> bool:
+    return isinstance(value, list | tuple) and set(map(type, value)) <= {str}

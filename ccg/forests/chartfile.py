@@ -1,5 +1,6 @@
 """The chart file: a corpus's words and lattices and, once parsed, its forests and grammar."""
 
+import codecs
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -9,20 +10,33 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from ccg.base.arrayfile import load_arrays, save_arrays
-from ccg.base.files import StrPath
+from ccg.base.arrayfile import (
+    are_indices,
+    are_offsets,
+    are_strings,
+    checking,
+    is_array,
+    load_arrays,
+    require,
+    save_arrays,
+)
+from ccg.base.files import StrPath, cannot_write
 from ccg.base.progress import Progress, silent
 from ccg.category import Category
 from ccg.errors import InputError
 from ccg.forests.forest import Forests
 from ccg.forests.packed import DTYPES
+from ccg.forests.wellformed import well_formed
 from ccg.grammar.grammar import Grammar
 from ccg.parsing.lattices import Lattices, offsets_of
 from ccg.parsing.parser import DEFAULT_BUDGET, Parser
 
 KIND, VERSION = "chart", 1
-_LATTICE = ("sentence_offsets", "word_offsets", "tags", "scores")
+_LATTICE = frozendict(
+    sentence_offsets=np.int64, word_offsets=np.int64, tags=np.int32, scores=np.float64
+)
 _STRINGS = ("words", "pos", "ids")
+_BLOCK = 1 << 20
 
 
 class Chart(NamedTuple):
@@ -39,6 +53,16 @@ class _Strings(Sequence[str]):
 
     def __init__(self, data: np.ndarray, offsets: np.ndarray) -> None:
         self.data, self.offsets = data, offsets
+
+    @staticmethod
+    def checked(data: np.ndarray, offsets: np.ndarray) -> _Strings:
+        sound = is_array(data, np.uint8, None) and are_offsets(offsets, len(offsets) - 1, len(data))
+        require(sound, "strings")
+        decode = codecs.getincrementaldecoder("utf-8")("surrogatepass").decode
+        for start in range(0, len(data), _BLOCK):
+            decode(data[start : start + _BLOCK].tobytes(), start + _BLOCK >= len(data))
+        require((data[offsets[offsets < len(data)]] >> 6 != 2).all(), "strings")  # mid-letter
+        return _Strings(data, offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -79,8 +103,7 @@ class _Spool:
             try:
                 file = tempfile.TemporaryFile(dir=Path(self.path).parent)  # noqa: SIM115
             except OSError as error:
-                message = f"cannot write it: {error.strerror}; choose another path"
-                raise InputError(message, self.path) from None
+                raise cannot_write(error, self.path) from None
             self.columns[name] = self.files.enter_context(file), array.dtype
         self.columns[name][0].write(np.ascontiguousarray(array).data)
 
@@ -112,8 +135,8 @@ class _Spool:
             numbers = _numbers(
                 {c: k for k, c in enumerate(sorted(self.categories))}, self.categories
             )
-            for start in range(0, len(nodes), 1 << 20):
-                nodes[start : start + (1 << 20)] = numbers[nodes[start : start + (1 << 20)]]
+            for start in range(0, len(nodes), _BLOCK):
+                nodes[start : start + _BLOCK] = numbers[nodes[start : start + _BLOCK]]
         for name in _STRINGS:
             if not len(arrays[name]):
                 del arrays[name], arrays[f"{name}_text_offsets"]
@@ -152,21 +175,24 @@ def save_chart(
 def load_chart(path: StrPath) -> Chart:
     """Open a chart file, after checking that it is whole."""
     header, arrays = load_arrays(path, KIND, VERSION)
-    try:
-        strings = {
-            name: _Strings(arrays[name], arrays[f"{name}_text_offsets"])
-            for name in _STRINGS
-            if name in arrays
-        }
+    with checking(path, KIND):
+        require(are_strings(header["tags"]) and are_strings(header["categories"]), "categories")
+        require(all(is_array(arrays[x], dtype, None) for x, dtype in _LATTICE.items()), "lattices")
         parts: dict[str, Any] = {name: arrays[name] for name in _LATTICE}
-        lattices = Lattices(header["tags"], **parts, **strings)
+        for name in _STRINGS:
+            if name in arrays:
+                parts[name] = _Strings.checked(arrays[name], arrays[f"{name}_text_offsets"])
+        lattices = Lattices(header["tags"], **parts)
+        # A difference of two offsets that is taken for a size may have overflowed.
+        require(are_indices(lattices.word_offsets, len(lattices.tags) + 1), "word_offsets")
+        require(are_indices(lattices.sentence_offsets, len(lattices.word_offsets)), "sentences")
         if header["grammar"] is None:
             return Chart(lattices, None, None, header["meta"])
+        require(all(is_array(arrays[x], dtype, None) for x, dtype in DTYPES.items()), "forests")
         grammar, categories = Grammar(header["grammar"]), map(Category.parse, header["categories"])
-        forests = Forests(grammar, lattices, categories, {name: arrays[name] for name in DTYPES})
+        forests = Forests(grammar, lattices, categories, arrays)
+        require(well_formed(forests), "forests")
         return Chart(lattices, forests, grammar, header["meta"])
-    except KeyError, TypeError, InputError:
-        raise InputError("this chart file lacks some of its parts; make it again", path) from None
 
 
 def add_forests(
