@@ -102,7 +102,11 @@ def stored_charts(corpus: Sequence[Sentence], path: StrPath, jobs: int = 1) -> C
             raise InputError(f"its sentence {number} is not the corpus's; {remedy}", path)
     column = lattices.pos
     pos = pos_tags(corpus) if column is None else [tuple(column[a:b]) for a, b in places]
-    grammar = chart.grammar or Grammar.load("english")
+    match chart.grammar, chart.meta:
+        case None, {"grammar": str(text)}:  # the seed lexicon's, from `write_lattices`
+            grammar = Grammar(text, path)
+        case own, _:
+            grammar = own or Grammar.load("english")
     if forests is None:
         return Charts(corpus, pos, grammar, Parser(grammar).batches(lattices, jobs=jobs))
     batches = (forests[first : first + _BATCH] for first in range(0, len(corpus), _BATCH))

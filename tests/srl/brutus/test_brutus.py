@@ -14,6 +14,7 @@ from ccg.errors import InputError
 from evaluation.data.datasets import strip
 from evaluation.scoring import score_head_in_span, score_heads
 from srl.brutus import BrutusModel, write_lattices
+from srl.brutus.charts import stored_charts
 from srl.brutus.edges import Joined, count_edges
 from srl.brutus.features import candidates, dependency_name
 from srl.brutus.projection import Constituents
@@ -211,6 +212,12 @@ def test_a_chart_file_gives_the_same_model(corpus, model, tmp_path, monkeypatch)
         train(corpus[1:], charts=path)
     with pytest.raises(InputError, match="charts: its sentence 1 is not the corpus's"):
         train(corpus[::-1], charts=path)
+
+
+def test_a_file_of_lattices_is_parsed_with_its_lexicons_grammar(corpus, tmp_path):
+    write_lattices(corpus[:5], tmp_path / "charts", "universal")
+    grammar = stored_charts(corpus[:5], tmp_path / "charts").grammar
+    assert grammar.text == Grammar.load("neutral").text
 
 
 def test_trees_and_heads_do_not_change_the_model(corpus, model):
