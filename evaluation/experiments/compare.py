@@ -6,11 +6,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from ccg.base.files import StrPath, atomic_write
+from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
-from evaluation.data.datasets import load, strip
+from evaluation.data.datasets import find, load, strip
 from evaluation.report import Report
 from evaluation.scoring import score
+from evaluation.store import keep
 from srl.labeller import BUNDLED_MODEL, Labeller
 from srl.methods import METHODS
 from srl.model import TrainOptions
@@ -23,25 +24,29 @@ NEEDS = {
     "c-dep+": _SEEDED,
     **dict.fromkeys(("gold", "synt-tag", "sem-tag"), "roles and a treebank"),
 }
+_TRAIN = "ewt/train.gold_conll.gz"
 _WARM_UP = 50  # sentences, labelled before the clock starts so that the kernels are loaded
 
 
 def trained(method: str, folder: Path, progress: Progress = silent) -> tuple[Labeller, float]:
     """A method's model of EWT train and its CPU seconds of training, kept in `folder`."""
-    path = BUNDLED_MODEL if method == "forest" else folder / f"{method}.rolecall"
-    timing = path.with_suffix(".json")
-    if method != "forest" and not (path.exists() and timing.exists()):
-        corpus = load("ewt/train.gold_conll.gz")
+    if method == "forest":
+        record = json.loads(BUNDLED_MODEL.with_suffix(".json").read_bytes())
+        return Labeller.load(), record["cpu_seconds"]
+    corpus, options = load(_TRAIN), TrainOptions(method, jobs=1)
+
+    def make(path: Path) -> None:
         progress(method, 0, 1, f"Training {method}")
-        start = time.process_time()
-        labeller = Labeller.train(corpus, TrainOptions(method, jobs=1), progress)
-        seconds = time.process_time() - start
-        folder.mkdir(parents=True, exist_ok=True)
-        labeller.save(path)
-        with atomic_write(timing) as file:
-            json.dump({"training_seconds": round(seconds)}, file)
-    record = json.loads(timing.read_text("utf-8"))
-    return Labeller.load(path), record["cpu_seconds" if method == "forest" else "training_seconds"]
+        Labeller.train(corpus, options, progress).save(path)
+
+    kept = keep(
+        folder / f"{method}.rolecall",
+        make,
+        code=["ccg", "supertag", "srl"],
+        data={"corpus": find(_TRAIN)},
+        settings=options,
+    )
+    return Labeller.load(kept.path), kept.cpu_seconds
 
 
 def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
@@ -49,7 +54,7 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
     inputs, rows = strip(gold), []
     words = sum(len(sentence.words) for sentence in inputs)
     for done, method in enumerate(METHODS, 1):
-        with threadpool_limits(1):
+        with threadpool_limits(1):  # idle BLAS threads spin, which would count as CPU time
             labeller, seconds = trained(method, Path(folder, "models"), progress)
             list(labeller.label(inputs[:_WARM_UP]))
             start = time.process_time()
@@ -65,6 +70,6 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
         ["Method", "Span F1", "Head-in-span F1", "Words/s", "Training, CPU minutes", "Needs"],
         rows,
         "Speed is of labelling, by the CPU time of one core. `forest` is the bundled model; the "
-        "others are kept in `models/` beside this report, and trained again if deleted.",
+        "others are kept in `models/` beside this report, and trained again after a change.",
     )
     return report.write(folder)

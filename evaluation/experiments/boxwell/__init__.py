@@ -4,17 +4,17 @@ from pathlib import Path
 
 from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
-from evaluation.experiments.boxwell import corpora, roles, seeded, supertags
+from evaluation.experiments.boxwell import claims, corpora, roles, seeded, supertags
 from evaluation.report import Report
 
 
 def run(out_dir: StrPath = "results", progress: Progress = silent) -> Path:
-    """Write boxwell.md and boxwell.json. Chart files stay in `out_dir`/charts for the next run."""
-    folder = Path(out_dir, "charts")
+    """Write boxwell.md and boxwell.json. What is made stays in `out_dir`/boxwell."""
+    folder = Path(out_dir, "boxwell")
     report = Report("boxwell", "Boxwell et al. (2011), reproduced")
     report.text(
         "A role is right if its head lies in a gold span with that role. P, R and F1 count the "
-        "predicate, as the paper does; the last three columns count arguments alone. Only the "
+        "predicate, as the paper does; the last column counts arguments alone. Only the "
         "seed lexicon's rows are treebank-free: in the others the supertags, their dictionary or "
         "the heads of roles come from trees."
     )
@@ -51,11 +51,11 @@ def report_corpus(report: Report, corpus: corpora.Corpus, folder: Path, progress
     )
     gold = corpus.train.supertagged
     runs = supertags.inductions(corpus.key, gold, folder, progress)
-    paper = roles.run_models(corpus, runs, folder, progress)
-    free = seeded.run_seeded(corpus, folder, progress)
-    for test, outputs, more in zip(corpus.tests, paper, free, strict=True):
-        roles.report_roles(report, test, outputs | more)
-        if ("seed lexicon, minimised", roles.LEARNED) in more:
-            seeded.report_minimisation(report, test, more)
+    results = roles.run_models(corpus, runs, folder, progress)
+    if corpus.extras:
+        for outputs, more in zip(results, seeded.run_seeded(corpus, folder, progress), strict=True):
+            outputs |= more
+    for test, outputs in zip(corpus.tests, results, strict=True):
+        claims.report_all(report, claims.Results(test, outputs), corpus.extras)
     supertags.report_the(report, gold, runs)
     supertags.report_accuracy(report, gold, runs)

@@ -46,9 +46,12 @@ class Split(NamedTuple):
 
 
 class Corpus(NamedTuple):
+    """The splits of a corpus with trees and roles."""
+
     key: str  # for file names
     train: Split
     tests: list[Split]
+    extras: bool = True  # whether to run the ladder of setups and the seed lexicon too
 
 
 def _verbs(sentence: Sentence) -> Sentence:
@@ -72,7 +75,7 @@ def wsj_sample(progress: Progress = silent) -> Corpus:
 
 def ewt(progress: Progress = silent) -> Corpus:
     train, dev = (Split.of(n, load(f"ewt/{n}.gold_conll.gz"), progress) for n in ("train", "dev"))
-    return Corpus("ewt", train, [dev])
+    return Corpus("ewt", train, [dev], extras=False)
 
 
 def ccgbank(progress: Progress = silent) -> Corpus:

@@ -1,63 +1,87 @@
-"""The role-labelling experiments: each model in each condition, and the paper's claims."""
+"""The role-labelling experiments: each model, trained and tested in each condition."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from ccg import Forests, Lattices, Parser, add_forests, load_chart, save_chart
+from ccg import Forests, Lattices
 from ccg.base.files import atomic_write, read_lines
 from ccg.base.progress import Progress
 from evaluation.data.datasets import strip
-from evaluation.experiments.boxwell import published
 from evaluation.experiments.boxwell.corpora import Corpus, Split
-from evaluation.experiments.boxwell.store import stored
-from evaluation.experiments.boxwell.supertags import CUTOFFS, GRAMMAR, Induction
-from evaluation.report import Report
-from evaluation.scoring import score_head_in_span
-from evaluation.significance import Comparison, paired_bootstrap
-from srl.brutus.charts import derivation_charts, stored_charts
+from evaluation.experiments.boxwell.setups import (
+    DEFAULT,
+    GRAMMAR,
+    OURS,
+    PAPERS,
+    SETUPS,
+    Setup,
+    variants,
+)
+from evaluation.experiments.boxwell.supertags import CUTOFFS, Induction
+from evaluation.store import keep
+from srl.brutus.charts import Charts, derivation_charts
 from srl.brutus.model import Harvest, tag_and_parse
-from srl.brutus.roles import Examples, RoleModel, auxiliary_dependencies, roleless_dependencies
+from srl.brutus.roles import RoleModel, auxiliary_dependencies, roleless_dependencies
 from srl.corpus import from_record, to_record
 from srl.sentence import Frame, Sentence
 from supertag import MaxentTagger, TaggedSentence
-from supertag.treebank import to_ccg
-
-# For each condition and model, the labelled sentences.
-Outputs = dict[tuple[str, str], list[Sentence]]
-Parses = Iterable[tuple[Sequence[int], Forests]]
 
 GOLD_PARSES, GOLD_TAGS = "gold parses", "gold supertags"
 LEARNED = "C-DEP+, learned exceptions"
+CODE = ("ccg", "supertag", "srl/brutus", "srl/corpus", "srl/sentence.py")
+_HERE = "evaluation/experiments/boxwell"
 
 
-def _chart_models(examples: Examples) -> dict[str, RoleModel]:
-    """The models that share one classifier."""
-    chart = RoleModel.train(examples, identifier=True)
-    auxiliaries = auxiliary_dependencies()
-    learned = (*auxiliaries, *roleless_dependencies(examples))
-    return {
-        "CHART": chart,
-        "C-DEP": replace(chart, identifier=None),
-        "C-DEP+": replace(chart, identifier=None, exceptions=auxiliaries),
-        LEARNED: replace(chart, identifier=None, exceptions=learned),
-    }
+class Row(NamedTuple):
+    """What the test sentences come as, the model, and the setup of its charts, if it has any."""
+
+    condition: str
+    model: str
+    setup: str | None = None
 
 
-def _label(condition: str, models: dict[str, RoleModel], parses: Parses, test: Split) -> Outputs:
+Outputs = dict[Row, list[Sentence]]  # the labelled test sentences
+Models = dict[tuple[str, str | None], RoleModel]  # by model and setup
+Parses = Iterable[tuple[Sequence[int], Forests]]
+
+
+def _lattices(tagged: Sequence[TaggedSentence]) -> Lattices:
+    return Lattices.from_dicts([s.tags for s in tagged], [s.words for s in tagged])
+
+
+def _chart_models(
+    train: Split, tagged: Sequence[TaggedSentence], name: str, setup: Setup, progress: Progress
+) -> Models:
+    """The models that learn from the charts of `tagged`, and share one classifier."""
+    parser = setup.parser(training=True)
+    charts = Charts(train.sentences, None, parser.grammar, parser.batches(_lattices(tagged)))
+    examples = Harvest.gather(charts, progress, setup.instances).examples
+    chart, auxiliaries = RoleModel.train(examples, identifier=True), auxiliary_dependencies()
+    models: Models = {("CHART", name): chart}
+    if name in SETUPS:
+        models["C-DEP", name] = replace(chart, identifier=None)
+    models["C-DEP+", name] = replace(chart, identifier=None, exceptions=auxiliaries)
+    if name == DEFAULT:
+        learned = (*auxiliaries, *roleless_dependencies(examples))
+        models[LEARNED, name] = replace(chart, identifier=None, exceptions=learned)
+    return models
+
+
+def _label(condition: str, models: Models, parses: Parses, test: Split) -> Outputs:
     bare = [
         replace(sentence, frames=tuple(map(Frame, sentence.predicates or ())))
         for sentence in strip(test.sentences)
     ]
-    outputs = {(condition, name): list(bare) for name in models}
+    outputs = {Row(condition, *key): list(bare) for key in models}
     for numbers, forests in parses:
         trees, batch = forests.best(), [bare[i] for i in numbers]
-        for name, model in models.items():
+        for model, labelled in zip(models.values(), outputs.values(), strict=True):
             for i, frames in zip(numbers, model.label(forests, trees, batch), strict=True):
-                outputs[condition, name][i] = replace(bare[i], frames=frames)
+                labelled[i] = replace(bare[i], frames=frames)
     return outputs
 
 
@@ -67,135 +91,98 @@ def _numbered(batches: Iterable[Forests]) -> Iterator[tuple[range, Forests]]:
         yield range(done, done := done + len(forests)), forests
 
 
-def _lattices(tagged: list[TaggedSentence]) -> Lattices:
-    return Lattices.from_dicts([s.tags for s in tagged], [s.words for s in tagged])
+def _on_gold_parses(models: Models, test: Split) -> Outputs:
+    forests = derivation_charts(test.sentences, test.derivations, GRAMMAR).forests
+    return _label(GOLD_PARSES, models, _numbered(forests), test)
 
 
-def _harvest(train: Split, chart: Path, parser: Parser, progress: Progress) -> Harvest:
-    if load_chart(chart).forests is None:
-        add_forests(chart, parser, progress=progress)
-    return Harvest.gather(stored_charts(train.sentences, chart), progress)
+def _on_gold_tags(models: Models, setup: Setup, test: Split) -> Outputs:
+    forests = setup.parser().batches(_lattices(test.supertagged))
+    return _label(GOLD_TAGS, models, _numbered(forests), test)
 
 
-def run_models(
-    corpus: Corpus, runs: dict[tuple[str, str], Induction], folder: Path, progress: Progress
-) -> list[Outputs]:
-    """Return the output of the paper's models on each test split, from an earlier run if any."""
-    sources = [split.sentences for split in (corpus.train, *corpus.tests)]
-    charts = [run.chart.name for run in runs.values()]
-    code = [Parser, MaxentTagger, RoleModel, to_ccg, run_models]
-    path = stored(
-        folder, f"{corpus.key}-roles", ".json.gz", code, sources, charts, auxiliary_dependencies()
-    )
-    if not path.exists():
-        records = [
-            [
-                [key, [to_record(sentence) for sentence in labelled]]
-                for key, labelled in outputs.items()
-            ]
-            for outputs in _train_and_label(corpus, runs, folder, progress)
-        ]
-        with atomic_write(path) as file:
-            file.write(json.dumps(records))
-    ((_, line),) = read_lines(path)
-    return [
-        {(condition, model): list(map(from_record, rows)) for (condition, model), rows in split}
-        for split in json.loads(line)
-    ]
+def _from_trees(corpus: Corpus) -> Iterator[list[Outputs]]:
+    """GOLD, and the baseline without syntax."""
+    train = corpus.train
+    charts = derivation_charts(train.sentences, train.derivations, GRAMMAR)
+    examples = Harvest.gather(charts).examples
+    gold: Models = {("GOLD", None): RoleModel.train(examples, identifier=True)}
+    plain: Models = {("baseline", None): RoleModel.train(examples, identifier=True, syntax=False)}
 
-
-def _train_and_label(
-    corpus: Corpus, runs: dict[tuple[str, str], Induction], folder: Path, progress: Progress
-) -> list[Outputs]:
-    train, parser = corpus.train, Parser(GRAMMAR)
-    examples = Harvest.gather(derivation_charts(train.sentences, train.derivations)).examples
-    models = {"GOLD": RoleModel.train(examples, identifier=True)}
-    baseline = {"baseline": RoleModel.train(examples, identifier=True, syntax=False)}
-    supertagged = train.supertagged
-    chart = stored(folder, f"{corpus.key}-gold", ".chart", [Parser], GRAMMAR.text, supertagged)
-    if not chart.exists():
-        save_chart(chart, _lattices(supertagged))
-    models |= _chart_models(_harvest(train, chart, parser, progress).examples)
-
-    results = []
-    for test in corpus.tests:
-        gold = derivation_charts(test.sentences, test.derivations).forests
-        automatic = parser.batches(_lattices(test.supertagged))
+    def unparsed(test: Split) -> Parses:
         # One atomic category for all words: nothing combines, so there is no syntax to use.
         flat = [TaggedSentence(s.words, ("X",) * len(s.words)) for s in test.sentences]
-        results.append(
-            _label(GOLD_PARSES, models, _numbered(gold), test)
-            | _label(GOLD_TAGS, models, _numbered(automatic), test)
-            | _label("no syntax", baseline, _numbered(parser.batches(_lattices(flat))), test)
-        )
+        return _numbered(OURS.parser().batches(_lattices(flat)))
 
+    yield [_on_gold_parses(gold, test) | _on_gold_tags(gold, PAPERS, test) for test in corpus.tests]
+    yield [_label("no syntax", plain, unparsed(test), test) for test in corpus.tests]
+
+
+def _from_gold_tags(corpus: Corpus, progress: Progress) -> Iterator[list[Outputs]]:
+    tagged = corpus.train.supertagged
+    for name, setup in {**SETUPS, **(variants() if corpus.extras else {})}.items():
+        models = _chart_models(corpus.train, tagged, name, setup, progress)
+        if name in SETUPS:
+            yield [_on_gold_parses(models, test) for test in corpus.tests]
+        yield [_on_gold_tags(models, setup, test) for test in corpus.tests]
+
+
+def _from_induced_tags(
+    corpus: Corpus, runs: Mapping[str, Induction], progress: Progress
+) -> Iterator[list[Outputs]]:
+    train = corpus.train
     pos = [sentence.pos or () for sentence in train.sentences]
     words = [sentence.words for sentence in train.sentences]
     pos_tagger = MaxentTagger.train(list(map(TaggedSentence, words, pos)))
-    for dictionary in CUTOFFS:
-        examples, induced = _harvest(train, runs[dictionary, "EM_GI"].chart, parser, progress)
-        models = _chart_models(examples)
+    guessed = [
+        [tagged.tags for tagged in pos_tagger.tag([s.words for s in test.sentences])]
+        for test in corpus.tests
+    ]
+    for dictionary, run in runs.items():
+        induced = list(map(TaggedSentence, words, map(tuple, run.final)))
         supertagger = MaxentTagger.train(induced, pos, progress=progress)
-        for test, outputs in zip(corpus.tests, results, strict=True):
-            guessed = [s.tags for s in pos_tagger.tag([s.words for s in test.sentences])]
-            parses = tag_and_parse(supertagger, parser, test.sentences, guessed)
-            outputs |= _label(f"induced, {dictionary}", models, parses, test)
-    return results
+        for name, setup in SETUPS.items():
+            models = _chart_models(train, induced, name, setup, progress)
+            yield [
+                _label(
+                    f"induced, {dictionary}",
+                    models,
+                    tag_and_parse(supertagger, setup.parser(), test.sentences, tags),
+                    test,
+                )
+                for test, tags in zip(corpus.tests, guessed, strict=True)
+            ]
 
 
-def report_roles(report: Report, test: Split, outputs: Outputs) -> None:
-    """Add the table of all models, and test the paper's claims about them."""
-    rows = []
-    for key, labelled in outputs.items():
-        scores = [
-            score_head_in_span(test.sentences, labelled, count_predicate=counted)
-            for counted in (True, False)
-        ]
-        paper = published.ROLES.get(key)
-        figures = [figure for score in scores for figure in (score.p, score.r, score.f1)]
-        rows.append([*key, paper and " / ".join(map(str, paper)), *figures])
-    report.table(
-        f"Roles on {test.name}, head in span",
-        ["Test input", "Model", "Paper, section 00: P / R / F1", "P", "R", "F1"]
-        + [f"{metric}, arguments" for metric in ("P", "R", "F1")],
-        rows,
+def run_models(
+    corpus: Corpus, runs: Mapping[tuple[str, str], Induction], folder: Path, progress: Progress
+) -> list[Outputs]:
+    """Return the output of the paper's models on each test split, from an earlier run if any."""
+    informed = {dictionary: runs[dictionary, "EM_GI"] for dictionary in CUTOFFS}
+
+    def make(path: Path) -> None:
+        with atomic_write(path) as file:
+            for results in chain(
+                _from_trees(corpus),
+                _from_gold_tags(corpus, progress),
+                _from_induced_tags(corpus, informed, progress),
+            ):
+                for test, outputs in enumerate(results):
+                    for row, labelled in outputs.items():
+                        print(json.dumps([test, row, list(map(to_record, labelled))]), file=file)
+
+    splits = [
+        (s.sentences, [t.to_auto() for t in s.derivations]) for s in (corpus.train, *corpus.tests)
+    ]
+    kept = keep(
+        folder / f"{corpus.key}-roles.jsonl.gz",
+        make,
+        code=[*CODE, *(f"{_HERE}/{name}" for name in ("roles.py", "setups.py", "data"))],
+        data={"corpus": splits, **{name: run.final for name, run in informed.items()}},
+        settings={"ladder": corpus.extras},
     )
-
-    def lead(better: tuple[str, str], worse: tuple[str, str], metric: str) -> Comparison:
-        a, b = (
-            score_head_in_span(test.sentences, outputs[key], count_predicate=True)
-            for key in (better, worse)
-        )
-        return paired_bootstrap(a, b, metric=metric)
-
-    gold, chart, plus = ((GOLD_TAGS, model) for model in ("GOLD", "CHART", "C-DEP+"))
-    cut, uncut = (("induced, 10% cutoff", "C-DEP+"), ("induced, no cutoff", "C-DEP+"))
-
-    def lost(modifiers: bool) -> np.ndarray:
-        """What CHART finds less than GOLD, as rows for the bootstrap of recall."""
-        a, b = (
-            np.array(
-                score_head_in_span(
-                    test.sentences, outputs[key], roles=lambda role: ("ARGM" in role) == modifiers
-                ).sentences
-            )
-            for key in (gold, chart)
-        )
-        return a - b * (1, 0, 0)
-
-    for claim, comparison in (
-        ("CHART loses recall: R of GOLD over CHART", lead(gold, chart, "r")),
-        (
-            "Above all on modifiers: that loss on ARGM, over the loss on other roles",
-            paired_bootstrap(lost(True), lost(False), metric="r"),
-        ),
-        ("C-DEP+ regains recall: R of C-DEP+ over CHART", lead(plus, chart, "r")),
-        ("C-DEP+ beats CHART: F1", lead(plus, chart, "f1")),
-        ("C-DEP+ beats C-DEP: F1", lead(plus, (GOLD_TAGS, "C-DEP"), "f1")),
-        ("The cutoff helps: F1 of C-DEP+ on induced supertags", lead(cut, uncut, "f1")),
-        (
-            "Rough syntax beats none: F1 of C-DEP+ with the cutoff over the baseline",
-            lead(cut, ("no syntax", "baseline"), "f1"),
-        ),
-    ):
-        report.claim(claim, comparison)
+    results: list[Outputs] = [{} for _ in corpus.tests]
+    for _, line in read_lines(kept.path):
+        test, row, records = json.loads(line)
+        results[test][Row(*row)] = list(map(from_record, records))
+    return results

@@ -1,61 +1,46 @@
-"""The rows that need no treebank at all: models trained from the seed lexicon and the roles."""
+"""The rows that need no treebank at all: `c-dep+`, trained from a seed lexicon and the roles."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from ccg import Parser
 from ccg.base.progress import Progress
 from evaluation.data.datasets import strip
-from evaluation.experiments.boxwell.corpora import Corpus, Split
-from evaluation.experiments.boxwell.roles import LEARNED, Outputs
-from evaluation.experiments.boxwell.store import stored
-from evaluation.experiments.boxwell.supertags import GRAMMAR
-from evaluation.report import Report
-from evaluation.scoring import score_head_in_span
-from evaluation.significance import paired_bootstrap
+from evaluation.experiments.boxwell.corpora import Corpus
+from evaluation.experiments.boxwell.roles import CODE, LEARNED, Outputs, Row
+from evaluation.experiments.boxwell.setups import DEFAULT, LEXICON
+from evaluation.store import keep
 from srl import Labeller
 from srl.brutus import write_lattices
-from srl.methods import model_class
 from srl.model import TrainOptions
-from supertag import SeedLexicon
+
+SEEDED, MINIMISED = "seed lexicon", "seed lexicon, minimised"
 
 
 def run_seeded(corpus: Corpus, folder: Path, progress: Progress) -> list[Outputs]:
-    """Label each test split. On EWT only the bundled model does, which learned from EWT train."""
+    """Label each test split."""
     train = [replace(sentence, tree=None) for sentence in corpus.train.sentences]
 
-    def trained(method: str, minimise: bool = False) -> Labeller:
-        name = f"{corpus.key}-{method}{'-minimised' * minimise}"
-        code = [Parser, SeedLexicon, model_class(method)]
-        sources = GRAMMAR.text, SeedLexicon.load("english").text, train
-        path = stored(folder, name, ".rolecall", code, sources)
-        if not path.exists():
-            chart = stored(folder, name, ".chart", code, sources) if minimise else None
-            if chart:
-                write_lattices(train, chart, progress=progress, minimise=True)
-            Labeller.train(train, TrainOptions(method, charts=chart), progress).save(path)
-        return Labeller.load(path)
+    def trained(minimise: bool) -> Labeller:
+        def make(path: Path) -> None:
+            with tempfile.TemporaryDirectory() as scratch:
+                chart = Path(scratch, "lattices.chart")
+                write_lattices(train, chart, LEXICON, progress, minimise=minimise)
+                Labeller.train(train, TrainOptions("c-dep+", charts=chart), progress).save(path)
 
-    if corpus.key == "ewt":
-        labellers = {("seed lexicon", "forest"): Labeller.load()}
-    else:
-        labellers = {
-            ("seed lexicon", LEARNED): trained("c-dep+"),
-            ("seed lexicon, minimised", LEARNED): trained("c-dep+", minimise=True),
-            ("seed lexicon", "forest"): trained("forest"),
-        }
+        kept = keep(
+            folder / f"{corpus.key}-seeded{'-minimised' * minimise}.rolecall",
+            make,
+            code=[*CODE, "srl/labeller.py", "evaluation/experiments/boxwell/seeded.py"],
+            data={"corpus": train, "seed": LEXICON.parent},
+        )
+        return Labeller.load(kept.path)
+
+    labellers = {SEEDED: trained(False), MINIMISED: trained(True)}
     return [
-        {key: list(labeller.label(strip(test.sentences))) for key, labeller in labellers.items()}
+        {
+            Row(name, LEARNED, DEFAULT): list(labeller.label(strip(test.sentences)))
+            for name, labeller in labellers.items()
+        }
         for test in corpus.tests
     ]
-
-
-def report_minimisation(report: Report, test: Split, outputs: Outputs) -> None:
-    minimised, plain = (
-        score_head_in_span(test.sentences, outputs[condition, LEARNED], count_predicate=True)
-        for condition in ("seed lexicon, minimised", "seed lexicon")
-    )
-    report.claim(
-        "Not the paper's: minimisation helps a seed lexicon, in F1",
-        paired_bootstrap(minimised, plain),
-    )

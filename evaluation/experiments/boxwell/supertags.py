@@ -1,21 +1,21 @@
 """Inducing supertags from an oracle dictionary, and the tables about them."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ccg import Grammar, Lattices, Parser, load_chart, save_chart
+from ccg.base.files import atomic_write
 from ccg.base.progress import Progress
 from evaluation.experiments.boxwell import published
-from evaluation.experiments.boxwell.store import stored
 from evaluation.report import Report
 from evaluation.significance import paired_bootstrap
+from evaluation.store import keep
 from supertag import TagDictionary, TaggedSentence, induce
 
 CUTOFFS = {"no cutoff": 0.0, "10% cutoff": 0.1}
 STARTS = {"EM": "uniform", "EM_GI": "grammar"}
-GRAMMAR = Grammar.load("english")
 _TIME_LIMIT = 60.0
 
 Tags = Sequence[Sequence[str]]
@@ -23,7 +23,8 @@ Counts = list[tuple[int, int, int]]
 
 
 class Induction(NamedTuple):
-    chart: Path  # its lattices hold the final tags
+    """The tags that were induced for a corpus, and how the two integer programs ended."""
+
     first: Tags  # those of EM alone
     final: Tags
     programs: list[str]
@@ -37,15 +38,11 @@ def induction(
     folder: Path,
     progress: Progress,
 ) -> Induction:
-    """Run EM, both programs and the alternating EM, or read an earlier run's chart file."""
-    name = f"{name}-{start}-{100 * cutoff:.0f}"
-    path = stored(
-        folder, name, ".chart", [Parser, induce], GRAMMAR.text, gold, cutoff, start, _TIME_LIMIT
-    )
-    if not path.exists():
-        words = [sentence.words for sentence in gold]
+    """Run EM, both programs and the alternating EM, or read an earlier run's tags."""
+
+    def make(path: Path) -> None:
         found = induce(
-            words,
+            [sentence.words for sentence in gold],
             TagDictionary.from_tagged(gold, cutoff),
             start=start,
             minimise="exact",
@@ -53,14 +50,19 @@ def induction(
             progress=progress,
         )
         assert found.minimised is not None
-        meta = {
-            "first": [sentence.tags for sentence in found.first],
-            "programs": [str(found.minimised.cover), str(found.minimised.paths)],
-        }
-        save_chart(path, Lattices.from_dicts([s.tags for s in found.tagged], words), meta)
-    chart = load_chart(path)
-    final = [[str(tag) for cell in row for tag in cell] for row in chart.lattices.to_dicts()]
-    return Induction(path, chart.meta["first"], final, chart.meta["programs"])
+        first, final = ([sentence.tags for sentence in x] for x in (found.first, found.tagged))
+        with atomic_write(path) as file:
+            json.dump(
+                [first, final, [str(found.minimised.cover), str(found.minimised.paths)]], file
+            )
+
+    kept = keep(
+        folder / f"{name}-{start}-{100 * cutoff:.0f}.tags",
+        make,
+        code=["ccg", "supertag", "evaluation/experiments/boxwell/supertags.py"],
+        data={"corpus": gold},
+    )
+    return Induction(*json.loads(kept.path.read_bytes()))
 
 
 def inductions(
