@@ -1,4 +1,4 @@
-"""The `rolecall` command: arguments, progress and exit codes.
+"""The `rolecall` command: options, output, progress and exit codes.
 
 Imports are lazy, which keeps `--help` and small jobs quick.
 """
@@ -6,57 +6,92 @@ Imports are lazy, which keeps `--help` and small jobs quick.
 import argparse
 import atexit
 import gc
-import json
 import os
-import shutil
 import signal
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from importlib import import_module
-from itertools import chain, islice
-from pathlib import Path
+from itertools import starmap
 from typing import IO, Any
+lazy import json
+lazy import shutil
 lazy from dataclasses import fields
-lazy from tempfile import TemporaryFile
+lazy from pathlib import Path
 
 lazy from numba.core import event
-lazy from rich import console, progress
+lazy from rich.console import Console
+lazy from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+)
 
 lazy import ccg
-lazy from ccg.base.files import atomic_write, read_lines
-lazy from ccg.errors import InputError
+lazy from ccg.base.files import text_output
+lazy from ccg.base.outputs import check_outputs
+lazy from ccg.errors import InputError, RolecallError
 lazy from evaluation.benchmarks.runner import run as run_benchmarks
+lazy from evaluation.commands import score_any
 lazy from evaluation.data.install import install
-lazy from evaluation.scoring import score_files
-lazy from srl import Labeller, Sentence, TrainOptions, ltag, propbank, read_corpus
+lazy from srl import Labeller, Sentence, TrainOptions, read_corpus
 lazy from srl.brutus import write_lattices
 lazy from srl.check import check_corpus
-lazy from srl.output import output_format, render
-lazy from srl.parallel import BATCH_WORDS, dask_cluster, with_derivations
+lazy from srl.commands import (
+    default_checkpoint,
+    is_supertagged,
+    parses,
+    train_to_file,
+    write_treebank,
+)
+lazy from srl.corpus import SAMPLE, companions
+lazy from srl.input import is_pipe
+lazy from srl.labeller import model_path
+lazy from srl.output import output_format, render_batches
+lazy from srl.parallel import as_they_come, batches, dask_cluster
 lazy from srl.rolesets import read_examples
+lazy from srl.tables.writing import Table
 lazy from srl.views.terminal import to_table
 lazy from supertag import MaxentTagger, TagDictionary, induce, read_tagged, read_text
+lazy from supertag.commands import tag_file
 
 __version__ = "0.1.0"
 
 FAILED, REFUSED, INTERRUPTED, CLOSED_PIPE = 1, 3, 130, 141  # argparse exits with 2
 
 METHODS = ("forest", "chart", "c-dep", "c-dep+", "gold", "synt-tag", "sem-tag")
-LABEL_FORMATS = ("pretty", "jsonl", "allennlp", "conll", "conllu", "html")
+LABEL_FORMATS = (
+    *("pretty", "html", "csv", "tsv", "allennlp", "jsonl", "conllu", "conllup", "conll"),
+    *("gold_conll", "conll2005", "props", "conll2008", "conll2009", "conll2012"),
+)
 PARSE_FORMATS = ("pretty", "jsonl", "auto", "deps", "latex", "html")
-EXPERIMENTS = {
-    "boxwell": ("boxwell", "run"),
-    "chen-rambow": ("chen_rambow", "run"),
-    "compare": ("compare", "run"),
-    "results": ("results", "run"),
-    "ablations": ("results", "run_ablations"),
-    "model": ("results", "build_model"),
-}
+PARSE_EXTENSIONS = frozendict(
+    {f".{name}": name for name in PARSE_FORMATS}
+    | {".json": "jsonl", ".tex": "latex", ".htm": "html"}
+)
+EXPERIMENTS = frozendict(
+    {
+        "boxwell": ("boxwell", "run"),
+        "chen-rambow": ("chen_rambow", "run"),
+        "compare": ("compare", "run"),
+        "results": ("results", "run"),
+        "ablations": ("results", "run_ablations"),
+        "model": ("results", "build_model"),
+    }
+)
 BENCHMARKS = ("label", "parser", "supertag", "ltag", "commands")
+# The options that name something to read, which no output may replace.
+INPUTS = (
+    *("file", "corpus", "gold", "predicted", "dev", "dictionary", "tagger", "lexicon", "grammar"),
+    *("vectors", "raw_text", "frames", "examples", "encoder"),
+)
+MODELS = ("model", "teacher", "start_from")
+PIPE_PAUSE = 0.002  # seconds of silence after which what a pipe has sent is answered
 
 
 class Reporter:
@@ -81,14 +116,13 @@ class Reporter:
             self._draw(task, done, total)
 
     def _draw(self, task: str, done: int, total: int | None) -> None:
-
         if self._bars is None:
-            self._bars = progress.Progress(
-                progress.TextColumn("{task.description}", markup=False),
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeElapsedColumn(),
-                console=console.Console(stderr=True),
+            self._bars = Progress(
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                MofNCompleteColumn(),
+                TimeElapsedColumn(),
+                console=Console(stderr=True),
                 transient=True,
                 redirect_stdout=False,
                 refresh_per_second=4,
@@ -101,6 +135,9 @@ class Reporter:
     def note(self, text: object) -> None:
         print(text, file=sys.stderr, flush=True)  # rich keeps it above any bars
 
+    def aside(self, error: Exception) -> None:
+        self.note(f"rolecall: {error}")
+
     def close(self) -> None:
         """Take the bars down, for good, before results are shown."""
         self.show_bars = False
@@ -109,19 +146,25 @@ class Reporter:
 
 
 class Watch:
-    """Counts the results of a stream as they pass, and reports the sentences that were refused."""
+    """Counts the results of a stream as they pass, and reports what was refused."""
 
     def __init__(self, task: str, report: Reporter) -> None:
         self.task, self.report, self.count, self.code = task, report, 0, 0
 
-    def __call__(self, result: Any, error: str | None) -> Any:
+    def __call__[Result](self, result: Result, error: str | None) -> Result:
         self.count += 1
         if error:
-            self.code = REFUSED
-            self.report.note(f"rolecall: sentence {self.count} is refused: {error}")
+            several = getattr(result, "sentences", None)
+            place = f"text {self.count}," if several else f"sentence {self.count} is refused:"
+            for line in error.splitlines():
+                self.refuse(f"{place} {line.replace(':', ' is refused:', 1) if several else line}")
         if not self.count % 100:
             self.report(self.task, self.count, None)
         return result
+
+    def refuse(self, why: object) -> None:
+        self.code = REFUSED
+        self.report.note(f"rolecall: {why}")
 
 
 @contextmanager
@@ -146,19 +189,11 @@ def compile_notice(report: Reporter) -> Iterator[None]:
         yield
 
 
-def refuse(message: str, path: str | None = None) -> Exception:
-
-    return InputError(message, path)
-
-
-@contextmanager
-def output(path: str | None, report: Reporter) -> Iterator[IO[str]]:
+def output(path: str | None, report: Reporter) -> AbstractContextManager[IO[str]]:
     """Standard output, or a file that appears only when it is whole."""
-
     if path in (None, "-") and sys.stdout.isatty():
         report.close()
-    with nullcontext(sys.stdout) if path is None or path == "-" else atomic_write(path) as file:
-        yield file
+    return text_output(path or "-")
 
 
 def screen_width() -> int:
@@ -170,103 +205,102 @@ def write_lines(lines: Iterable[object], path: str | None, report: Reporter) -> 
         file.writelines(f"{line}\n" for line in lines)
 
 
-def check_output(args: Namespace) -> None:
-    """Refuse, before any long work, an output that cannot be written or that is also an input."""
-    out = getattr(args, "out", None)
-    if out == "-" and args.run in (train, supertag_induce, supertag_train, supertag_lattices):
-        raise refuse("this result is not text, so it cannot go to standard output; name a file")
-    if args.run is parse and args.charts:
-        check_writable(args.charts)
-    if out is None or out == "-":
-        return
-    check_writable(out)
-    names = ("file", "model", "dictionary", "tagger", "vectors", "raw_text", "charts", "lexicon")
-    inputs = [*getattr(args, "corpus", ()), *(getattr(args, name, None) for name in names)]
-    for path in (Path(name).resolve() for name in inputs if name and Path(out).is_file()):
-        # A model may lie in its corpus's folder; a text result there would be read as input.
-        among = path in Path(out).resolve().parents and args.run in (label, parse, treebank)
-        if among or (path.exists() and path.samefile(out)):
-            raise refuse("this is an input too, and would be lost; choose another --out", out)
-
-
-def check_writable(name: str) -> None:
-
-    path = Path(name)
-    if path.is_dir():
-        raise refuse("this is a folder; name a file to write", name)
-    if path.is_file() or not path.exists():
-        try:
-            TemporaryFile(dir=path.resolve().parent).close()
-        except OSError as error:
-            raise refuse(f"cannot write it: {error.strerror}; choose another path", name) from None
+def check_paths(args: Namespace) -> None:
+    """Sort a command's files into inputs and outputs, to be checked before any long work."""
+    given, run = vars(args), args.run
+    inputs = [model_path(given[name]) for name in MODELS if given.get(name)]
+    for value in map(given.get, INPUTS):
+        inputs += value if isinstance(value, list) else [value] if value else []
+    out, binary = given.get("out"), [given.get("checkpoint")]
+    if run in (train, supertag_induce, supertag_train, supertag_lattices):
+        out, binary = "-" if run is supertag_induce else "", [*binary, out]
+    if run in (label, parse):
+        inputs += ["-"] * (args.file is None and args.text is None)
+        inputs += [model_path(None)] * (out is not None and args.model is None)
+    if run is train and args.charts:
+        inputs.append(args.charts)
+    elif run is parse and args.charts:
+        binary.append(args.charts)
+        if args.file and (args.source or ccg.input_format(args.file)) == "chart":
+            check_outputs([out or "-"], [args.file])
+            inputs.remove(args.file)  # forests may be added to a chart file in place
+    if run in (label, parse, train, treebank, supertag_lattices) and (out or any(binary)):
+        corpora = given.get("corpus") or [args.file or "-"]
+        inputs += [file for path in corpora for file in companions(path, args.source)]
+    if "-" in binary:
+        raise InputError("this result is not text, so it cannot go to standard output; name a file")
+    check_outputs(filter(None, ["-" if out is None else out, *binary]), inputs)
 
 
 def corpus_path(name: str) -> str:
     """The word `sample` names the bundled sample corpus, unless a file has that name."""
-    if name == "sample" and not Path(name).exists():
-        return str(import_module("srl.corpus").SAMPLE)
-    return name
+    return str(SAMPLE) if name == "sample" and not os.path.exists(name) else name
 
 
-def read_corpora(args: Namespace) -> list[Sentence]:
+def read_corpora(args: Namespace, report: Reporter) -> list[Sentence]:
+    corpora = (read_corpus(path, args.source, on_skip=report.aside) for path in args.corpus)
+    return [part for corpus in corpora for sentence in corpus for part in sentence.parts()]
 
-    return [sentence for path in args.corpus for sentence in read_corpus(path, args.source)]
 
-
-def labeller_and_input(args: Namespace) -> tuple[Any, Iterable[Sentence]]:
-
-    if args.text is None and args.file is None and sys.stdin.isatty():
-        raise refuse('give a file, --text "some text", or - to type into standard input')
+def model_input(args: Namespace, watch: Watch) -> tuple[Labeller, Iterable[Sentence]]:
+    if args.text is None and args.file is None and sys.stdin and sys.stdin.isatty():
+        raise InputError('give a file, --text "some text", or - to type into standard input')
     labeller = Labeller.load(args.model)
     if args.text is not None:
         return labeller, labeller.tokenizer.split(args.text)
-    return labeller, labeller.read(args.file or "-", args.source)
+    options = {"text_column": args.text_column, "id_column": args.id_column}
+    options.update(on_skip=watch.report.aside, on_error=watch.refuse)
+    return labeller, labeller.read(args.file or "-", args.source, **options)
+
+
+def in_batches(sentences: Iterable[Sentence], args: Namespace, file: IO[str]) -> Iterator[Any]:
+    """Large batches, but when a pipe falls silent, all that it has sent is answered."""
+    piped = args.text is None and is_pipe(args.file or "-")
+    for batch in batches(as_they_come(sentences, PIPE_PAUSE) if piped else sentences):
+        yield batch
+        if not batch:
+            file.flush()
 
 
 def label(args: Namespace, report: Reporter) -> int:
-
-    labeller, sentences = labeller_and_input(args)
+    to_stdout = args.out in (None, "-")
+    to_screen = to_stdout and sys.stdout.isatty()
+    format = args.format or (None if to_stdout else output_format(args.out))
+    format = format or ("pretty" if to_screen or args.text is not None else "jsonl")
+    colour = to_stdout and bool(to_screen or os.getenv("FORCE_COLOR")) and not os.getenv("NO_COLOR")
+    watch = Watch("Labelling", report)
+    labeller, sentences = model_input(args, watch)
     if args.words_only or args.find_predicates:
         sentences = (labeller.forget(s, args.words_only, args.find_predicates) for s in sentences)
-    to_screen = args.out in (None, "-") and sys.stdout.isatty()
-    default = "pretty" if to_screen or args.text is not None else "jsonl"
-    format = args.format or output_format(args.out or "") or default
-    typed = args.text is None and args.file in (None, "-") and sys.stdin.isatty()
-    watch = Watch("Labelling sentences", report)
-    cluster = dask_cluster(args.cluster, labeller) if args.cluster else nullcontext()
-    with cluster, output(args.out, report) as file:
+    table = Table(labeller.roles) if format in ("csv", "tsv") else None
+    derive, width = None, 0
+    if format == "html" if args.derivations is None else args.derivations:
+        derive, width = partial(labeller.derivations, jobs=args.jobs or 1), screen_width()
+    with ExitStack() as stack:
+        if args.cluster:
+            stack.enter_context(dask_cluster(args.cluster, labeller))
+        file = stack.enter_context(output(args.out, report))
         jobs = args.jobs or (-1 if args.cluster else 1)
-        labelled = labeller.label(sentences, jobs=jobs, batch_words=1 if typed else BATCH_WORDS)
-        derive = format == "html" if args.derivations is None else args.derivations
-        colour = bool(to_screen or os.getenv("FORCE_COLOR")) and not os.getenv("NO_COLOR")
-        file.writelines(
-            render(
-                (watch(sentence, sentence.error) for sentence in labelled),
-                format,
-                derivations=partial(labeller.derivations, jobs=args.jobs or 1) if derive else None,
-                colour=colour and args.out in (None, "-"),
-                width=screen_width(),
-            )
-        )
+        labelled = labeller.label_batches(in_batches(sentences, args, file), jobs=jobs)
+        stack.enter_context(closing(labelled))
+        watched = ([watch(sentence, sentence.error) for sentence in batch] for batch in labelled)
+        file.writelines(render_batches(watched, format, derive, table, colour, width))
+    if table and table.rowless:
+        report.note(f"{table.rowless:,} of {table.documents:,} documents had no frame, so no row")
     return watch.code
 
 
 def train(args: Namespace, report: Reporter) -> None:
-
-    args.examples = None if args.examples is None else read_examples(args.examples)
-    is_device = Path(args.out).exists() and not Path(args.out).is_file()
-    if args.method == "forest" and not args.checkpoint and not is_device:
-        args.checkpoint = f"{args.out}.checkpoint"
     given = {field.name: getattr(args, field.name) for field in fields(TrainOptions)}
+    given["examples"] = None if args.examples is None else read_examples(args.examples)
+    if args.raw_text and len(args.raw_text) == 1:
+        [given["raw_text"]] = args.raw_text
     options = TrainOptions(**{name: value for name, value in given.items() if value is not None})
-    Labeller.train(read_corpora(args), options, report).save(args.out)
-    if args.checkpoint and Path(args.checkpoint).resolve() != Path(args.out).resolve():
-        Path(args.checkpoint).unlink(missing_ok=True)
+    train_to_file(read_corpora(args, report), args.out, options, report)
     report.note(f"Saved the {args.method} model to {args.out}")
 
 
 def lexicon(args: Namespace, report: Reporter) -> None:
-
     entries = Labeller.load(args.model).lexicon(*args.entries)
     if args.json:
         print(json.dumps(entries, ensure_ascii=False))
@@ -277,76 +311,46 @@ def lexicon(args: Namespace, report: Reporter) -> None:
 
 
 def score(args: Namespace, report: Reporter) -> None:
-
-    scores = score_files(
-        args.gold,
-        args.predicted,
-        gold_format=args.gold_from or args.source,
-        predicted_format=args.source,
-        count_predicate=args.count_predicate,
-    )
+    formats = args.gold_from or args.source, args.source
+    scores = score_any(args.gold, args.predicted, *formats, args.count_predicate, report.aside)
     if args.json:
         print(json.dumps(scores.to_json(), ensure_ascii=False))
-        return
-    metrics = {"Exact spans": scores.span, "Exact heads": scores.head}
-    metrics["Head in span"] = scores.head_in_span
-    tables = {f"{name}, by role": found.by_role for name, found in metrics.items() if found}
-    tables["Overall"] = {name: found.total for name, found in metrics.items() if found}
-    tables["Overall"]["Predicates"] = scores.predicate
-    if scores.sense:
-        tables["Overall"]["Senses"] = scores.sense
-    for title, counts in tables.items():
-        rows = [(name, c.p, c.r, c.f1, *c) for name, c in counts.items()]
-        print(to_table(title, ["", "P", "R", "F1", "Correct", "Predicted", "Gold"], rows))
+    else:
+        write_lines(starmap(to_table, scores.tables()), None, report)
 
 
 def parse(args: Namespace, report: Reporter) -> int:
-
-    source = args.source or ccg.input_format(args.file or "-")
+    extension = Path((args.out or "").lower().removesuffix(".gz")).suffix
+    format = args.format or PARSE_EXTENSIONS.get(extension, "pretty")
     names = ("lexicon", "grammar", "charts", "kbest", "budget", "jobs")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    supertagged = source != "text" and source in ccg.INPUT_FORMATS
-    if source == "jsonl" and Path(args.file or "-").is_file():  # lattices, or `label`'s input?
-        supertagged = '"supertags"' in next((x for _, x in read_lines(args.file) if x.strip()), "")
-    if args.text is not None or args.model or not (supertagged or args.lexicon):
-        if unused := options.keys() - {"jobs"}:
-            raise refuse(f"--{min(unused)} is for a file of supertags, or a file with --lexicon")
-        return parse_with_model(args, report)
-    with output(args.out, report) as file:
-        options.update(input_format=source, width=screen_width(), progress=report)
-        summary = ccg.parse_file(args.file or "-", file, args.format, **options)
-    report.note(summary)
-    return 0
-
-
-def parse_with_model(args: Namespace, report: Reporter) -> int:
-
-    labeller, sentences = labeller_and_input(args)
+    path, by_model = args.file or "-", args.model or args.text is not None
+    if not by_model and (args.lexicon or is_supertagged(path, args.source)):
+        with output(args.out, report) as file:
+            options.update(input_format=args.source, width=screen_width(), progress=report)
+            summary = ccg.parse_file(path, file, format, **options)
+        report.note(summary)
+        return 0
+    if unused := options.keys() - {"jobs"}:
+        raise InputError(f"--{min(unused)} is for a file of supertags, or a file with --lexicon")
     watch = Watch("Parsing sentences", report)
-    derive = partial(labeller.derivations, jobs=args.jobs or 1)
-    reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
-    parses = (
-        watch(parse, reason if parse is None and (sentence.words or sentence.text) else None)
-        for sentence, parse in with_derivations(sentences, derive)
-    )
+    labeller, sentences = model_input(args, watch)
     with output(args.out, report) as file:
-        ccg.write_parses(parses, file, args.format, width=screen_width())
+        found = parses(labeller, in_batches(sentences, args, file), args.jobs or 1)
+        ccg.write_parses(starmap(watch, found), file, format, width=screen_width())
     return watch.code
 
 
 def chart(args: Namespace, report: Reporter) -> None:
-
     ccg.describe_chart(args.file, sys.stdout, args.sentence, args.format, width=screen_width())
 
 
 def supertag_dictionary(args: Namespace, report: Reporter) -> None:
-
     dictionary = TagDictionary.from_tagged(read_tagged(args.file, args.column), cutoff=args.cutoff)
     write_lines(dictionary.text.splitlines(), args.out, report)
 
 
 def supertag_induce(args: Namespace, report: Reporter) -> None:
-
     settings = {k: getattr(args, k) for k in ("start", "minimise", "iterations", "time_limit")}
     dictionary = TagDictionary.load(args.dictionary)
     result = induce(read_text(args.file), dictionary, progress=report, **settings)
@@ -357,52 +361,27 @@ def supertag_induce(args: Namespace, report: Reporter) -> None:
 
 
 def supertag_train(args: Namespace, report: Reporter) -> None:
-
     MaxentTagger.train(read_tagged(args.file, args.column), progress=report).save(args.out)
 
 
 def supertag_tag(args: Namespace, report: Reporter) -> None:
-
-    tagger, sentences = MaxentTagger.load(args.tagger), iter(read_text(args.file))
-
-    def lines(batch: list[tuple[str, ...]]) -> Iterable[object]:
-        if args.nbest is None and args.beta is None:
-            return tagger.tag(batch)
-        pairs = zip(batch, tagger.nbest(batch, n=args.nbest, beta=args.beta or 0.0), strict=True)
-        return (json.dumps({"words": w, "supertags": t}, ensure_ascii=False) for w, t in pairs)
-
-    batches = iter(lambda: list(islice(sentences, 500)), [])
-    write_lines(chain.from_iterable(map(lines, batches)), args.out, report)
+    tagger = MaxentTagger.load(args.tagger)
+    write_lines(tag_file(tagger, args.file, args.nbest, args.beta), args.out, report)
 
 
 def supertag_lattices(args: Namespace, report: Reporter) -> None:
-
-    corpus = read_corpora(args)
+    corpus = read_corpora(args, report)
     write_lattices(corpus, args.out, lexicon=args.lexicon, minimise=args.minimise, progress=report)
 
 
 def treebank(args: Namespace, report: Reporter) -> None:
-
-    sentences, semantic = read_corpora(args), args.grammar == "sem-tag"
-    if args.draw and args.draw > len(sentences):
-        raise refuse(f"there is no sentence {args.draw}; the corpus has {len(sentences)}")
-    if args.grammar == "ccg":
-        chosen = [sentences[args.draw - 1]] if args.draw else sentences
-        derivations = propbank.gold_derivations(chosen, report)
-        with output(args.out, report) as file:
-            ccg.write_parses(derivations, file, "pretty" if args.draw else "auto")
-        report.note(f"Converted {sum(d is not None for d in derivations)} of {len(chosen)} trees")
-    elif args.draw:
-        picture = ltag.draw_sentence(sentences[args.draw - 1], semantic=semantic)
-        write_lines(picture.splitlines(), args.out, report)
-    else:
-        grammar = ltag.extract_grammar(sentences, semantic=semantic, progress=report)
-        write_lines((line.rstrip("\n") for line in grammar.lines()), args.out, report)
-        report.note("\n".join(f"{name}: {value:g}" for name, value in grammar.summary().items()))
+    with output(args.out, report) as file:
+        summary = write_treebank(read_corpora(args, report), file, args.grammar, args.draw, report)
+    if summary:
+        report.note(summary)
 
 
 def check(args: Namespace, report: Reporter) -> int:
-
     found = check_corpus(args.corpus, format=args.source, dev=args.dev, lexicon=args.lexicon)
     if args.json:
         print(json.dumps(found.to_json(), ensure_ascii=False))
@@ -413,7 +392,6 @@ def check(args: Namespace, report: Reporter) -> int:
 
 
 def data(args: Namespace, report: Reporter) -> None:
-
     mirror = {"base_url": args.mirror} if args.mirror else {}
     write_lines(install(args.folder, progress=report, **mirror), None, report)
 
@@ -429,7 +407,6 @@ def experiment(args: Namespace, report: Reporter) -> None:
 
 
 def bench(args: Namespace, report: Reporter) -> int:
-
     report.close()  # drawing would be timed too
     tables, failures = run_benchmarks([args.name] if args.name else BENCHMARKS, args.folder, report)
     write_lines(tables, None, report)
@@ -470,7 +447,7 @@ def build_parser() -> argparse.ArgumentParser:
             "metavar": "F",
             "help": "input format (default: by extension)",
         },
-        "--model": {"help": "a model from `train` (default: the bundled English one)"},
+        "--model": {"help": "a model from `train` (default: the bundled `english`)"},
         "--out": {"metavar": "FILE", "help": "write here, and only when whole"},
         "--json": {"action": "store_true", "help": "print JSON"},
         "--jobs": {"type": count, "metavar": "N", "help": "use N cores"},
@@ -489,13 +466,16 @@ def build_parser() -> argparse.ArgumentParser:
             either = sub.add_mutually_exclusive_group()
             either.add_argument("file", nargs="?", type=corpus_path, help="default: standard input")
             either.add_argument("--text", type=utf8, help="take this text as the input")
+            sub.add_argument("--text-column", metavar="NAME", help="a table's column of documents")
+            sub.add_argument("--id-column", metavar="NAME", help="its column of their names")
         for option in common:
             sub.add_argument(option, **shared[option])
         return sub.add_argument
 
     add = command(label, "find the roles in text or a corpus", "--model", "--out", "--jobs")
-    add("--from", dest="source", metavar="F", help="text, lines, words or a corpus format")
-    add("--format", choices=LABEL_FORMATS, help="default: pretty, or jsonl for a file in a pipe")
+    add("--from", dest="source", metavar="F", help="text, lines, words, csv or a corpus format")
+    formats = f"{', '.join(LABEL_FORMATS)} (default: by --out; else pretty, or jsonl if piped)"
+    add("--format", choices=LABEL_FORMATS, metavar="F", help=formats)
     add("--derivations", action=argparse.BooleanOptionalAction, help="in pretty and html")
     add("--words-only", action="store_true", help="hide a corpus's tags, lemmas and trees")
     add("--find-predicates", action="store_true", help="ignore a corpus's own predicates")
@@ -506,7 +486,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--method", choices=METHODS, default="forest", help="default: forest")
     add("--charts", metavar="FILE", help="train from this chart file")
     add("--vectors", metavar="FILE", help="word vectors, in word2vec's text format")
-    add("--raw-text", metavar="FILE", help="unlabelled text in the same language")
+    add("--raw-text", metavar="PATH", action="append", help="unlabelled text; may be repeated")
+    add("--encoder", metavar="NAME_OR_FOLDER", help="fine-tune this Hugging Face encoder")
+    add("--teacher", metavar="MODEL", help="learn from --raw-text as this model labels it, too")
+    add("--start-from", metavar="MODEL", help="go on from this model, or from `english`")
     add("--frames", metavar="DIR", help="PropBank frame files, for legal roles and descriptions")
     add("--examples", metavar="DIR", help="PropBank frame files whose examples to learn from too")
     add("--passes", type=count, metavar="N", help="make at most N passes over the corpus")
@@ -514,14 +497,14 @@ def build_parser() -> argparse.ArgumentParser:
     add("--seed", type=number(int, 0, 2**32 - 1), help="the same seed gives the same model")
     add("--jobs", **shared["--jobs"])
 
-    add = command(score, "score predicted roles against gold ones", "--from", "--json")
+    add = command(score, "score roles or CCG parses against gold ones", "--from", "--json")
     add("gold", type=corpus_path, help="the corpus with the right roles")
     add("predicted", type=corpus_path, help="the same sentences, labelled")
     add("--gold-from", metavar="F", help="the gold file's format, if it differs from --from")
     add("--count-predicate", action="store_true", help="count it as a role, as Boxwell et al. do")
 
     add = command(parse, "parse text, supertags or lattices with CCG", "--from", "--model", "--out")
-    add("--format", choices=PARSE_FORMATS, default="pretty", help="default: pretty")
+    add("--format", choices=PARSE_FORMATS, help="default: by --out's extension, or pretty")
     add("--lexicon", metavar="FILE", help="parse plain sentences with this lexicon, not a model")
     add("--grammar", metavar="G", help="english (the default), neutral or a file")
     add("--charts", metavar="FILE", help="save the forests in this chart file")
@@ -579,7 +562,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command(experiment, "run an experiment and write its report", "--results")
     add("name", choices=EXPERIMENTS)
     add = command(bench, "time the product beside its peers", "--results")
-    add("name", nargs="?", choices=BENCHMARKS, help="default: all")
+    add("name", nargs="?", choices=(*BENCHMARKS, "soak"), help="default: all but the soak")
     return parser
 
 
@@ -593,11 +576,14 @@ def run_command(args: Namespace, report: Reporter) -> int:
         for stop in (signal.SIGINT, signal.SIGTERM):
             if signal.getsignal(stop) != signal.SIG_IGN:
                 stack.callback(signal.signal, stop, signal.signal(stop, interrupt))
-        check_output(args)
+        if args.run is train:
+            args.checkpoint = args.checkpoint or default_checkpoint(args.method, args.out)
+        check_paths(args)
         if args.run not in (score, check, data, lexicon):
             stack.enter_context(compile_notice(report))
         code = args.run(args, report) or 0
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
         return code
 
 
@@ -605,12 +591,17 @@ def tune_process(args: Namespace) -> None:
     """Settings that are the whole process's, so the command makes them and the library does not."""
     if args.run in (label, parse, bench):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
-    if args.run is label:  # joblib tidies up after workers that are stopped, but warns as it does
-        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker:UserWarning")
     if args.run is not bench:  # which times the API as a user's own program would get it
         # Python's collector walks all of numba's objects, many times while they load and at exit.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        # Or a job would wait 5 ms for the GIL after each kernel, and most take less.
+        sys.setswitchinterval(1e-4)
+    # Or the next file opened would take a closed stream's number, and get what is meant for it.
+    while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(number, True)
+    os.close(number)
+    sys.stderr = sys.stderr or open(2, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -622,7 +613,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         tune_process(args)
     if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     report = Reporter()
     try:
         return run_command(args, report)
@@ -634,15 +625,16 @@ def main(argv: Sequence[str] | None = None) -> int:
             return INTERRUPTED
         if isinstance(error, OSError):
             return end_on_os_error(error, args, report)
-        if isinstance(error, import_module("ccg.errors").RolecallError):
-            report.note(f"rolecall: {error}")
+        if isinstance(error, RolecallError):
+            report.aside(error)
             return FAILED
         raise
 
 
 def end_on_os_error(error: OSError, args: Namespace, report: Reporter) -> int:
     try:
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except OSError:  # Python would try again as it exits, and complain
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if isinstance(error, BrokenPipeError):

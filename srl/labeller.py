@@ -1,11 +1,13 @@
 """The labeller: a model of any method, with the tokeniser that matches its training corpus."""
 
+import json
 import os
-import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import zip_longest
+from operator import index
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,23 +17,25 @@ from ccg.base.arrayfile import Arrays, load_arrays, save_arrays
 from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError, RolecallError
-from srl.input import read_input
+from srl.batch import MAX_WORDS, as_in_training, as_sentences, label_batch, split
 from srl.methods import METHODS, MODEL_FORMAT, model_class, train_model
 from srl.model import Model, TrainOptions
-from srl.parallel import (
-    BATCH_WORDS,
-    batches,
-    collector_paused,
-    job_settings,
-    map_batches,
-)
-from srl.sentence import Argument, Frame, Sentence, span_of, span_text
+from srl.parallel import BATCH_WORDS, Batch, batches, job_count, map_batches
+from srl.sentence import Frame, Sentence
 from srl.tokenizer import Tokenizer
 lazy from ccg import Parse
-lazy from srl.views.html import notebook_html
+lazy from srl.input import read_input
+lazy from srl.tables.writing import Row, Table
+lazy from srl.views.html import NOTEBOOK_SENTENCES, notebook_html
 
 BUNDLED_MODEL = Path(__file__).with_name("data") / "english.rolecall"
-MAX_WORDS = 1000
+
+
+def model_path(name: StrPath | None) -> StrPath:
+    """None is the bundled model, and so is `english` unless a file has that name."""
+    if name is None or (name == "english" and not os.path.isfile(name)):
+        return BUNDLED_MODEL
+    return name
 
 
 class Document(list[Sentence]):
@@ -50,8 +54,9 @@ class Document(list[Sentence]):
         return [frame for sentence in self for frame in sentence.frames]
 
     def _repr_html_(self) -> str:
-
-        return notebook_html(self, self._labeller.derivations if self._labeller else None)
+        first = self[:NOTEBOOK_SENTENCES]
+        parses = self._labeller.derivations(first) if self._labeller else [None] * len(first)
+        return notebook_html(zip(first, parses, strict=True), len(self))
 
 
 class Labeller:
@@ -70,7 +75,8 @@ class Labeller:
     ) -> Self:
         """Learn a model and a tokeniser from sentences with frames."""
         options = options or TrainOptions()
-        return cls(*train_model(corpus, options, progress), options.method)
+        sentences = (part for sentence in corpus for part in sentence.parts())
+        return cls(*train_model(sentences, options, progress), options.method)
 
     def save(self, path: StrPath) -> None:
         """Write one self-contained file, atomically."""
@@ -78,8 +84,8 @@ class Labeller:
 
     @classmethod
     def load(cls, path: StrPath | None = None) -> Self:
-        """Open a saved model, or the bundled English one."""
-        path = BUNDLED_MODEL if path is None else path
+        """Open a saved model, or the bundled one, whose name is "english"."""
+        path = model_path(path)
         meta, arrays = load_arrays(path, "model", MODEL_FORMAT)
         try:
             if meta["method"] not in METHODS:
@@ -94,22 +100,29 @@ class Labeller:
 
     def _state(self) -> tuple[dict[str, Any], Arrays]:
         model, arrays = self.model.state()
-        return {"method": self.method, "model": model, "tokenizer": self.tokenizer.state()}, arrays
+        meta = {"method": self.method, "model": model, "tokenizer": self.tokenizer.state()}
+        return meta, {**arrays, **self.tokenizer.arrays()}
 
     @classmethod
     def _from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
-        model = model_class(meta["method"]).from_state(meta["model"], arrays)
-        return cls(model, Tokenizer.from_state(meta["tokenizer"]), meta["method"])
+        own = {name: array for name, array in arrays.items() if not name.startswith("tokenizer/")}
+        model = model_class(meta["method"]).from_state(meta["model"], own)
+        return cls(model, Tokenizer.from_state(meta["tokenizer"], arrays), meta["method"])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to other processes as the saved form, whatever the model holds at run time."""
-        return _arrive, (self._key, self._packed)
+        return _arrive, (self._key, *self._packed)
 
     @cached_property
-    def _packed(self) -> np.ndarray:
-        """One array, which joblib shares with its workers once rather than copying it each time."""
+    def _packed(self) -> tuple[np.ndarray, Arrays]:
+        """All arrays, which joblib shares with its workers rather than copying them each time."""
         meta, arrays = self._state()
-        return np.frombuffer(pickle.dumps((meta, dict(arrays))), np.uint8)
+        return np.frombuffer(json.dumps(meta).encode(), np.uint8), dict(arrays)
+
+    @property
+    def roles(self) -> Sequence[str]:
+        """The roles that the model can give."""
+        return self.model.roles
 
     def __call__(self, text: str) -> Document:
         """Split text into sentences and words, and label it."""
@@ -123,25 +136,48 @@ class Labeller:
         """Label one sentence that is already tokenised; `predicates` count from 0."""
         if isinstance(words, str):
             raise TypeError("expected a list of words; for text, call the labeller itself")
-        given = None if predicates is None else tuple(sorted(set(predicates)))
-        return self._label_batch([Sentence(tuple(words), predicates=given)])[0]
+        given = None if predicates is None else tuple(sorted(set(map(index, predicates))))
+        return self._label_batch([*as_sentences([Sentence(tuple(words), predicates=given)])])[0]
 
     def label(
         self, sentences: Iterable[Sentence | str], *, jobs: int = 1, batch_words: int = BATCH_WORDS
-    ) -> Iterator[Sentence]:
-        """Label a stream lazily, in order and in constant memory. A string is one sentence.
+    ) -> Generator[Sentence]:
+        """Label a stream lazily, in order and in constant memory: one result for each input.
 
-        A sentence that is refused comes back with an `error` and no frames. `jobs` is joblib's
-        `n_jobs`: threads, or processes where they are faster, unless `joblib.parallel_config` names
-        a backend.
+        A text may hold several sentences; given words are never split. A sentence that is refused
+        has no frames, and its result an `error`. `jobs` is joblib's `n_jobs`: threads, or processes
+        where they are faster, unless `joblib.parallel_config` names a backend.
         """
-        if isinstance(sentences, str):
-            raise TypeError("expected sentences; for text, call the labeller itself")
-        stream = batches(map(self._tokenised, sentences), batch_words)
+        stream = batches(as_sentences(sentences), batch_words)
+        return _flattened(self.label_batches(stream, jobs=jobs))
+
+    def label_batches(self, stream: Iterable[Batch], *, jobs: int = 1) -> Generator[Batch]:
+        """`label` for batches of one's own. An empty one is a pause: all before it are answered."""
         # The forest method holds the GIL for a third of its time, so two threads seldom wait.
-        threads = 2 if self.method == "forest" else 1
-        results = map_batches(Labeller._label_batch, self, stream, jobs, threads)
-        return chain.from_iterable(results)
+        threads = getattr(self.model, "threads", 2 if self.method == "forest" else 1)
+        return map_batches(Labeller._label_batch, self, stream, jobs, threads)
+
+    def _label_batch(self, batch: Batch) -> Batch:
+        return label_batch(self.model, self.tokenizer, batch)
+
+    def table(
+        self, texts: Iterable[Sentence | str], ids: Iterable[Any] | None = None, *, jobs: int = 1
+    ) -> list[Row]:
+        """A row for each frame, as dicts that `pandas.DataFrame` takes.
+
+        A text's id is by default its position, from 0; a `Sentence` keeps its own.
+        """
+        table, rows, missing = Table(self.roles), [], object()
+        with closing(self.label(texts, jobs=jobs)) as results:
+            pairs: Any = zip_longest(() if ids is None else ids, results, fillvalue=missing)
+            for position, (name, result) in enumerate(pairs):
+                if ids is None:
+                    name = position if result.id is None else result.id
+                elif name is missing or result is missing:
+                    short = "ids" if name is missing else "texts"
+                    raise InputError(f"the {short} end after {position:,}; give each text one id")
+                rows += table.of(result, name)
+        return rows
 
     @staticmethod
     def forget(sentence: Sentence, tags: bool = True, predicates: bool = False) -> Sentence:
@@ -150,24 +186,30 @@ class Labeller:
             sentence = replace(sentence, pos=None, xpos=None, lemmas=None, feats=None, tree=None)
         return replace(sentence, predicates=None, frames=()) if predicates else sentence
 
-    def read(self, path: StrPath, format: str | None = None) -> Iterator[Sentence]:
-        """Stream the sentences of a file or folder, ready for `label`.
+    def read(self, path: StrPath, format: str | None = None, **options: Any) -> Iterator[Sentence]:
+        """Stream the sentences or documents of a file or folder, ready for `label`.
 
-        `format` is a corpus format, "text" (running text), "lines" (a sentence a line) or "words"
-        (the same, already tokenised). By default the extension tells, or else it is "text".
+        `format` is a corpus format, "csv", "tsv", "text" (running text), "lines" (a sentence a
+        line) or "words" (the same, already tokenised). By default the extension tells, or else it
+        is "text". `read_input` has the `options`, such as a table's `text_column`.
         """
-        return read_input(path, format, self.tokenizer)
+        return read_input(path, format, self.tokenizer, **options)
 
-    def derivations(self, sentences: Iterable[Sentence], *, jobs: int = 1) -> list[Parse | None]:
-        """Each sentence's best CCG parse; None if it is refused or the method has none."""
-        stream = batches(map(self._tokenised, sentences), BATCH_WORDS // abs(jobs))
-        return list(chain.from_iterable(map_batches(Labeller._derive_batch, self, stream, jobs)))
+    def derivations(
+        self, sentences: Iterable[Sentence | str], *, jobs: int = 1
+    ) -> list[Parse | None]:
+        """Each sentence's best CCG parse; None if it is refused or the method has none.
 
-    def _derive_batch(self, sentences: list[Sentence]) -> list[Parse | None]:
+        A text of several sentences gives a parse for each.
+        """
+        stream = batches(as_sentences(sentences), BATCH_WORDS // job_count(jobs))
+        return list(_flattened(map_batches(Labeller._derive_batch, self, stream, jobs)))
+
+    def _derive_batch(self, batch: Batch) -> list[Parse | None]:
+        sentences = [part for item in batch for part in split(item, self.tokenizer)]
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
-        with job_settings():
-            inputs = [self._as_in_training(sentences[i]) for i in wanted]
-            found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
+        inputs = [as_in_training(sentences[i], self.tokenizer) for i in wanted]
+        found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
         return [_own_words(found.get(i), sentence) for i, sentence in enumerate(sentences)]
 
     def lexicon(self, *names: str) -> dict[str, dict[str, float]]:
@@ -185,51 +227,23 @@ class Labeller:
             chosen[keys[0]] = entries[keys[0]]
         return chosen or entries
 
-    def _tokenised(self, sentence: Sentence | str) -> Sentence:
-        if isinstance(sentence, str):
-            return self.tokenizer.sentence(sentence)
-        if sentence.words or sentence.text is None:
-            return sentence
-        tokenised = self.tokenizer.sentence(sentence.text)
-        return replace(sentence, words=tokenised.words, offsets=tokenised.offsets)
-
-    def _as_in_training(self, sentence: Sentence) -> Sentence:
-        words = self.tokenizer.normalise(sentence.words)
-        unchanged = words == sentence.words and sentence.error is None
-        return sentence if unchanged else replace(sentence, words=words, error=None)
-
-    @collector_paused()
-    def _label_batch(self, batch: list[Sentence]) -> list[Sentence]:
-        results = [_without_model(sentence) for sentence in batch]
-        inputs = [self._as_in_training(s) for s, r in zip(batch, results, strict=True) if not r]
-        with job_settings():
-            labelled = iter(self.model.label(inputs) if inputs else ())
-        return [r or _finish(s, next(labelled)) for s, r in zip(batch, results, strict=True)]
-
 
 _arrived: dict[bytes, Labeller] = {}
 
 
-def _arrive(key: bytes, packed: np.ndarray) -> Labeller:
-    """A worker process is sent the labeller with each batch, but sets it up only once."""
+def _arrive(key: bytes, meta: np.ndarray, arrays: Arrays) -> Labeller:
+    """joblib sends the labeller to a worker with each batch, but it is set up only once."""
     labeller = _arrived.get(key)
     if labeller is None:
         _arrived.clear()
-        labeller = _arrived[key] = Labeller._from_state(*pickle.loads(packed.data))
+        labeller = _arrived[key] = Labeller._from_state(json.loads(meta.tobytes()), arrays)
     return labeller
 
 
-def _without_model(sentence: Sentence) -> Sentence | None:
-    """The result for a sentence that is refused or empty; None for one that the model gets."""
-    length, error = len(sentence.words), None
-    outside = [word for word in sentence.predicates or () if not 0 <= word < length]
-    if length > MAX_WORDS:
-        error = f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
-    elif outside:
-        error = f"predicate {outside[0]} is not among the {length} words; count from 0"
-    elif length:
-        return None
-    return replace(sentence, frames=(), error=error)
+def _flattened[Item](stream: Generator[list[Item]]) -> Generator[Item]:
+    with closing(stream):  # which ends its workers
+        for batch in stream:
+            yield from batch
 
 
 def _own_words(parse: Parse | None, sentence: Sentence) -> Parse | None:
@@ -238,20 +252,3 @@ def _own_words(parse: Parse | None, sentence: Sentence) -> Parse | None:
     for leaf, word in zip(parse.leaves(), sentence.words, strict=True):
         leaf.word = word
     return replace(parse, id=sentence.id)
-
-
-def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:
-    """Put the user's own words back, and give each argument its text."""
-
-    def with_text(a: Argument) -> Argument:  # several times as fast as _replace
-        text = span_text(sentence, *span_of(a))
-        return Argument(a.role, a.start, a.end, a.head, a.score, text, a.description)
-
-    frames = tuple(
-        Frame(f.predicate, f.sense, tuple(map(with_text, f.arguments)), *f[3:])
-        for f in labelled.frames
-    )
-    predicates = sentence.predicates if labelled.error else tuple(f.predicate for f in frames)
-    return replace(
-        labelled, words=sentence.words, source=sentence.source, predicates=predicates, frames=frames
-    )

@@ -62,7 +62,7 @@ class Sentence:
 
         The parts of several get the ids `ID:1`, `ID:2` and so on, and only their own errors.
         """
-        if not self.sentences:
+        if not self.sentences or len(self.sentences) == 1:
             return [self]
         errors = dict(re.findall(r"^sentence (\d+): (.*)", self.error or "", re.MULTILINE))
         frames: list[list[Frame]] = [[] for _ in self.sentences]
@@ -76,8 +76,8 @@ class Sentence:
             predicates[part].append(word - starts[part])
         parts = []
         for i, (start, end) in enumerate(self.sentences):
-            columns = {k: cells[start:end] for k in _COLUMNS if (cells := getattr(self, k))}
-            part_of_it = Sentence(
+            columns: Any = {k: cells[start:end] for k in _COLUMNS if (cells := getattr(self, k))}
+            alone = Sentence(
                 self.words[start:end],
                 None if self.id is None else f"{self.id}:{i + 1}",
                 predicates=None if self.predicates is None else tuple(predicates[i]),
@@ -87,7 +87,7 @@ class Sentence:
                 source=self.source,
                 **columns,
             )
-            parts.append(part_of_it)
+            parts.append(alone)
         return parts
 
 

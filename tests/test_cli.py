@@ -1,18 +1,21 @@
 import errno
 import gzip
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from select import select
 
 import pytest
 
 import ccg
 import cli
 from srl import Labeller, output, read_corpus
-from srl.corpus import SAMPLE
+from srl.corpus import OUTPUT_FORMATS, SAMPLE
 from srl.methods import METHODS
 from tests.toy import ToyModel
 
@@ -43,7 +46,8 @@ def one_line_error(outcome, *parts):
 
 def test_the_choices_in_the_help_are_the_librarys():
     assert tuple(METHODS) == cli.METHODS
-    assert (output.FORMATS, tuple(ccg.FORMATS)) == (cli.LABEL_FORMATS, cli.PARSE_FORMATS)
+    assert (*output.VIEWS, *OUTPUT_FORMATS) == cli.LABEL_FORMATS
+    assert tuple(ccg.FORMATS) == cli.PARSE_FORMATS
 
 
 def test_text_comes_from_an_option_a_file_or_a_pipe(label, tmp_path):
@@ -199,3 +203,143 @@ def test_compiling_is_announced_once(capsys):
         assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
     [notice] = capsys.readouterr().err.splitlines()
     assert "Compiling" in notice and "NUMBA_CACHE_DIR" in notice  # these two have no cache
+
+
+def test_a_table_of_documents_becomes_a_table_of_frames(label, tmp_path):
+    (tmp_path / "in.csv").write_text('name;body\na;"Ann fed it.\nBob fed her."\nb;\nc;Hello.\n')
+    columns = ("--text-column", "body", "--id-column", "name")
+    done = label(tmp_path / "in.csv", *columns, "--out", tmp_path / "out.csv")
+    assert done == (0, "", "2 of 3 documents had no frame, so no row\n")
+    assert (tmp_path / "out.csv").read_bytes().decode().split("\n") == [
+        "\ufeffid,sentence,predicate,lemma,sense,kind,negated,score,start,end,ARG0,ARG1,text",
+        "a,1,fed,fed,fed.01,,false,,4,7,Ann,it,Ann fed it.",
+        "a,2,fed,fed,fed.01,,false,,16,19,Bob,her,Bob fed her.",
+        "",
+    ]
+    assert [r["id"] for r in records(label(tmp_path / "in.csv", *columns).out)] == ["a", "b", "c"]
+    one_line_error(label(tmp_path / "in.csv"), "'name', 'body'", "--text-column body")
+    one_line_error(label("--text", "Hi", "--out", tmp_path / "out.xlsx"), ".csv")
+
+
+def test_a_refused_sentence_of_a_text_is_named(label):
+    record = {"words": ["a"] * 1002, "sentences": [[0, 1], [1, 1002]]}
+    done = label("--from", "jsonl", stdin=json.dumps(record))
+    assert done.code == cli.REFUSED and "text 1, sentence 2 is refused: " in done.err
+
+
+def test_an_unreadable_file_of_a_folder_is_named_and_the_rest_labelled(label, tmp_path):
+    (tmp_path / "a.txt").write_text("Ann fed it.")  # beside the model's file
+    done = label(tmp_path)
+    assert (done.code, len(records(done.out))) == (cli.REFUSED, 1) and "toy.rolecall" in done.err
+
+
+@pytest.mark.parametrize(("name", "start"), [("p.html", "<!DOCTYPE"), ("p.auto", "ID=1")])
+def test_parse_writes_the_format_of_its_extension(rolecall, tmp_path, name, start):
+    stdin = "Ann|NNP|NP slept|VBD|S[dcl]\\NP\n"
+    assert rolecall("parse", "--from", "stagged", "--out", tmp_path / name, stdin=stdin).code == 0
+    assert (tmp_path / name).read_text("utf-8").startswith(start)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "label f --out hard",
+        "label soft --out ./f",
+        "label --text a --model f --out soft",
+        "label folder --out f",
+        "parse s.stagged --grammar f --out f",
+        "parse f --from stagged --charts hard",
+        "parse f --from chart --charts f --out f",
+        "parse s.stagged --charts new --out ./new",
+        "train folder --out f",
+        "train sample --checkpoint f --vectors f --out m",
+        "train sample --checkpoint new --out new",
+        "train sample --raw-text a --raw-text f --out f",
+        "train sample --start-from f --out f",
+        "train sample --charts f --out f",
+        "supertag tag a --tagger f --out f",
+        "supertag lattices sample --lexicon f --charts f",
+    ],
+)
+def test_no_output_replaces_an_input_or_another_output(rolecall, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    Path("f").write_text("mine")
+    Path("hard").hardlink_to("f")
+    Path("soft").symlink_to("f")
+    Path("folder").mkdir()
+    Path("folder/a.jsonl").symlink_to("../f")
+    one_line_error(rolecall(*command.split()), "two outputs" if "new" in command else "input too")
+    assert Path("f").read_text() == "mine"
+
+
+def test_every_option_that_names_a_file_is_checked():
+    def options(parser):
+        for action in parser._actions:
+            if isinstance(action.choices, dict):
+                yield from (name for sub in action.choices.values() for name in options(sub))
+            elif (
+                action.type in (None, cli.corpus_path) and action.nargs != 0 and not action.choices
+            ):
+                yield action.dest
+
+    outputs = {"out", "charts", "checkpoint", "folder"}
+    names = {"source", "gold_from", "text_column", "id_column", "cluster", "mirror", "entries"}
+    assert set(options(cli.build_parser())) == {*cli.INPUTS, *cli.MODELS, *outputs, *names}
+
+
+def test_redirections_count_as_files(toy_file, tmp_path, monkeypatch, capsys):
+    path = tmp_path / "in.txt"
+    path.write_text("Ann fed it.")
+    for stream, mode, arguments in (
+        ("stdin", "r", ["--out", str(path)]),
+        ("stdout", "a", [str(path)]),
+    ):
+        with path.open(mode) as file, monkeypatch.context() as patch:
+            patch.setattr(sys, stream, file)
+            assert cli.main(["label", "--model", str(toy_file), *arguments]) == 1
+        assert "input too" in capsys.readouterr().err and path.read_text() == "Ann fed it."
+
+
+def test_a_closed_stream_matters_only_if_it_is_needed(toy_file, tmp_path, monkeypatch, capsys):
+    command = ["label", "--model", str(toy_file)]
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdin", None)
+        patch.setattr(sys, "stdout", None)
+        out = ["--out", str(tmp_path / "out")]
+        codes = [cli.main(command + more) for more in (["--text", "a"], out, ["--text", "a", *out])]
+    assert codes == [1, 1, 0]
+    assert ["closed" in line for line in capsys.readouterr().err.splitlines()] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ([], "Ann fed it."),
+        (["--from", "lines", "--jobs", "2"], "Ann fed it"),
+        (["--from", "jsonl", "--format", "pretty", "--derivations"], '{"text": "Ann fed it"}'),
+    ],
+)
+def test_a_pipe_is_answered_line_by_line(toy_file, monkeypatch, options, line):
+    (stdin, ask), (hear, stdout) = os.pipe(), os.pipe()
+    answers = []
+
+    def talk():
+        with open(ask, "wb", 0) as questions:
+            for _ in range(2):
+                questions.write(f"{line}\n".encode())
+                answers.append(os.read(hear, 9999) if select([hear], [], [], 10)[0] else b"")
+
+    threading.Thread(target=talk).start()
+    with open(stdin) as source, open(stdout, "w") as sink, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdin", source)
+        patch.setattr(sys, "stdout", sink)
+        assert cli.main(["label", "--model", str(toy_file), *options]) == 0
+    os.close(hear)
+    assert [answer.count(b"fed.01") for answer in answers] == [1, 1]
+
+
+def test_lines_end_in_lf_on_any_system(toy_file, monkeypatch):
+    windows = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\r\n")
+    monkeypatch.setattr(sys, "stdout", windows)
+    cli.main(["label", "--model", str(toy_file), "--text", "東京"])
+    assert windows.buffer.getvalue() == "東京\n  (no predicates)\n".encode()

@@ -5,8 +5,14 @@ import pytest
 from tests.docs import ROOT, run_page
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/python.md"])
 def test_examples_run(page, tmp_path):
+    assert run_page(page, tmp_path)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tables.md"])
+def test_examples_with_pandas_run(page, tmp_path):
+    pytest.importorskip("pandas")
     assert run_page(page, tmp_path)
 
 

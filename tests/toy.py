@@ -11,6 +11,8 @@ from srl.tokenizer import Tokenizer
 
 
 class ToyModel:
+    roles = ("ARG0", "ARG1")
+
     def __init__(self, score=0.75):
         self.score = score
         self.batches = []

@@ -1,17 +1,18 @@
 """The self-contained HTML page, which is also the notebook display. It runs no script."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
 
-import ccg
-from srl.parallel import Derive, with_derivations
 from srl.sentence import Frame, Sentence, span_text
 from srl.views.segments import Segment, family, segments
+lazy import ccg
 
 _OPEN_DERIVATIONS = 3  # later ones start folded, so that a long page can be skimmed
-_NOTEBOOK_SENTENCES = 50
+NOTEBOOK_SENTENCES = 50
+
+type Derived = tuple[Sentence, Any]  # a single sentence, with its `Parse` or None
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -23,26 +24,26 @@ _HEAD = """<!DOCTYPE html>
 """
 
 
-def html_page(sentences: Iterable[Sentence], derive: Derive | None = None) -> Iterator[str]:
+def html_page(sentences: Iterable[Derived]) -> Iterator[str]:
     """Yield the page piece by piece."""
-    pieces = _body(sentences, derive)
+    pieces = _body(sentences)
     yield _HEAD + next(pieces)
     yield from pieces
     yield "</body>\n</html>\n"
 
 
-def notebook_html(sentences: Sequence[Sentence], derive: Derive | None = None) -> str:
-    """The page's body, for the first sentences only."""
-    more = len(sentences) - _NOTEBOOK_SENTENCES
+def notebook_html(first: Iterable[Derived], total: int) -> str:
+    """The page's body for the first `NOTEBOOK_SENTENCES`, and how many are left out."""
+    more = total - NOTEBOOK_SENTENCES
     note = f"<p>and {more:,} more sentences</p>" if more > 0 else ""
-    return "".join(_body(sentences[:_NOTEBOOK_SENTENCES], derive)) + note
+    return "".join(_body(first)) + note
 
 
-def _body(sentences: Iterable[Sentence], derive: Derive | None) -> Iterator[str]:
+def _body(sentences: Iterable[Derived]) -> Iterator[str]:
     style = Path(__file__).with_name("page.css").read_text("utf-8")
     sections = (
         _sentence(sentence, derivation, unfolded=number < _OPEN_DERIVATIONS)
-        for number, (sentence, derivation) in enumerate(with_derivations(sentences, derive))
+        for number, (sentence, derivation) in enumerate(sentences)
     )
     # Nothing is written before the first sentence, so unreadable input leaves no stub of a page.
     yield f'<style>{style}{ccg.CSS}</style>\n<div class="roles">\n{next(sections, "")}'

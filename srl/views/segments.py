@@ -1,9 +1,9 @@
 """A frame as consecutive stretches of its sentence, and the colour family of each role."""
 
-import re
 from typing import NamedTuple
 
 from srl.sentence import Argument, Frame, span_of
+from supertag.roles import role_number
 
 
 class Segment(NamedTuple):
@@ -42,5 +42,5 @@ def family(label: str) -> str:
     """One of "verb", "arg0", "arg1", "core" (the other numbered roles) and "modifier"."""
     if label in ("V", "C-V"):
         return "verb"
-    number = re.match(r"(?:[CR]-)?A(?:RG)?(\d)", label, re.IGNORECASE)
-    return {"0": "arg0", "1": "arg1"}.get(number[1], "core") if number else "modifier"
+    number = role_number(label)
+    return {"0": "arg0", "1": "arg1"}.get(number, "core") if number else "modifier"

@@ -12,15 +12,17 @@ lazy from rich.text import Text
 from srl.sentence import Sentence, span_of, span_text
 from srl.views.segments import family
 
-_STYLES = {
-    "verb": "1;31",
-    "arg0": "34",
-    "arg1": "32",
-    "core": "35",
-    "modifier": "33",
-    "sentence": "1",
-    "aside": "2",
-}
+_STYLES = frozendict(
+    {
+        "verb": "1;31",
+        "arg0": "34",
+        "arg1": "32",
+        "core": "35",
+        "modifier": "33",
+        "sentence": "1",
+        "aside": "2",
+    }
+)
 
 
 def printable(text: str) -> str:
@@ -68,7 +70,6 @@ def to_terminal(sentence: Sentence, colour: bool = False) -> str:
 
 def to_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A table styled for standard output. Named columns hold figures, and are set to the right."""
-
     table = Table(box=box.SIMPLE_HEAD, show_header=any(columns), show_edge=False)
     for column in columns:
         table.add_column(column, justify="right" if column else "left", overflow="fold")

@@ -66,15 +66,6 @@ def test_batching_and_threads_do_not_change_the_roles(labeller):
     assert list(map(roles, labeller.label(TEXTS * 20, jobs=2, batch_words=50))) == alone * 20
 
 
-def test_processes_take_over_a_long_input(labeller, monkeypatch):
-    alone = [roles(sentence) for sentence in labeller.label(TEXTS)]
-    monkeypatch.setattr("srl.parallel.THREAD_WORDS", 1)
-    here, label = [], labeller.model.label
-    monkeypatch.setattr(labeller.model, "label", lambda batch: here.extend(batch) or label(batch))
-    assert list(map(roles, labeller.label(TEXTS * 8, jobs=3, batch_words=1))) == alone * 8
-    assert 0 < len(here) < 40
-
-
 def test_a_document_pickles_without_its_model(labeller):
     document = labeller(TEXTS[0])
     assert len(pickle.dumps(document)) < 2000 and pickle.loads(pickle.dumps(document)) == document

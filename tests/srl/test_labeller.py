@@ -1,18 +1,13 @@
-import gc
-import itertools
 import pickle
-import sys
-import threading
 from dataclasses import replace
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from ccg.base.arrayfile import load_arrays, save_arrays
 from ccg.errors import InputError, RolecallError
 from srl import Labeller, Sentence, TrainOptions
-from srl.labeller import MAX_WORDS, MODEL_FORMAT
-from srl.parallel import job_settings
+from srl.batch import MAX_WORDS
+from srl.methods import MODEL_FORMAT
 
 
 def roles(frame):
@@ -47,10 +42,67 @@ def test_given_words_and_predicates_are_kept(toy):
     assert "count from 0" in toy.label_words(["Ann", "fed"], predicates=[2]).error
 
 
-def test_a_text_record_is_one_sentence(toy):
-    [sentence] = toy.label([Sentence((), id="a", text=" Ann fed it. Bob too.")])
-    assert (sentence.id, sentence.offsets[0]) == ("a", (1, 4))
-    assert roles(sentence.frames[0])["ARG1"] == "it. Bob too"
+def test_a_text_is_one_result_whose_sentences_are_labelled_alone(toy):
+    text = " Ann fed it. Bob chased her."
+    record, string, single = toy.label([Sentence((), id="a", text=text), text, " Ann fed it. "])
+    assert record == replace(string, id="a")
+    assert (record.text, record.sentences) == (text, ((0, 4), (4, 8)))
+    assert [text[start:end] for start, end in record.offsets] == list(record.words)
+    assert [(f.predicate, f.lemma, roles(f)) for f in record.frames] == [
+        (1, "fed", {"ARG0": "Ann", "ARG1": "it"}),
+        (5, "chased", {"ARG0": "Bob", "ARG1": "her"}),
+    ]
+    assert record.frames[1].arguments[1][1:4] == (6, 7, 6)
+    assert string.parts() == toy(text)
+    assert (single.text, single.sentences, single.offsets[0]) == (" Ann fed it. ", None, (1, 4))
+    assert list(toy.label([record])) == [record]  # its words and boundaries are now given
+    assert len(toy.derivations([text, record])) == 4
+
+
+def test_given_words_are_never_split_and_given_predicates_count_over_the_text(toy):
+    words = ("Ann", "fed", "it", ".", "Bob", "ran", ".")
+    assert roles(toy.label_words(words).frames[0])["ARG1"] == "it . Bob ran"
+    [result] = toy.label([Sentence((), text="Ann fed it. Bob ran.", predicates=(5,))])
+    assert [(f.predicate, roles(f)) for f in result.frames] == [(5, {"ARG0": "Bob"})]
+
+
+def test_the_limit_is_for_a_sentence_and_a_refusal_costs_only_its_frames(toy):
+    [long] = toy.label(["Ann fed it. " * MAX_WORDS])
+    assert (len(long.frames), long.error) == (MAX_WORDS, None)
+    words = ("Ann", "fed", *["fed"] * (MAX_WORDS + 1), "Bob", "fed")
+    ranges = ((0, 2), (2, len(words) - 2), (len(words) - 2, len(words)))
+    [result] = toy.label([Sentence(words, sentences=ranges)])
+    assert [roles(frame) for frame in result.frames] == [{"ARG0": "Ann"}, {"ARG0": "Bob"}]
+    assert [part.error is None for part in result.parts()] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        *(float("nan"), None, b"Bob left.", ["Bob", "left"], Sentence(("Bob", None))),
+        Sentence(("a", "b"), sentences=((0, 1),)),
+    ],
+)
+def test_an_item_that_is_not_text_is_named(toy, item):
+    for call in (toy.label, toy.table, toy.derivations):
+        with pytest.raises(InputError, match="item 1"):
+            list(call(["Ann left.", item]))
+
+
+def test_training_sees_single_sentences(toy, monkeypatch):
+    seen = []
+    monkeypatch.setattr("srl.labeller.train_model", lambda c, *_: seen.extend(c) or (None, None))
+    Labeller.train(toy.label(["Ann fed it. Bob chased her."]))
+    assert seen == toy("Ann fed it. Bob chased her.")
+
+
+def test_english_names_the_bundled_model_unless_a_file_has_that_name(toy_file, monkeypatch):
+    monkeypatch.chdir(toy_file.parent)
+    monkeypatch.setattr("srl.labeller.BUNDLED_MODEL", toy_file)
+    assert Labeller.load("english").method == "toy"
+    toy_file.with_name("english").write_text("mine")
+    with pytest.raises(InputError, match="^english: "):
+        Labeller.load("english")
 
 
 def test_only_sentences_past_the_limit_are_refused(toy):
@@ -65,50 +117,6 @@ def test_text_and_words_cannot_be_mixed_up(toy):
     for call, wrong in [(toy, ["a", "b"]), (toy.label, "a b"), (toy.label_words, "a b")]:
         with pytest.raises(TypeError):
             call(wrong)
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_endless_stream_comes_back_in_order_and_is_not_read_far_ahead(toy, jobs):
-    counter = itertools.count()
-    stream = toy.label((Sentence((str(i), "fed")) for i in counter), jobs=jobs, batch_words=10)
-    assert [s.words[0] for s in itertools.islice(stream, 1000)] == [str(i) for i in range(1000)]
-    threading.Event().wait(0.05)  # a slow reader
-    assert next(counter) < 1200
-
-
-def test_an_error_in_the_input_reaches_the_caller_of_parallel_jobs(toy):
-    def sentences():
-        yield from [Sentence(("Ann", "fed"))] * 100
-        raise InputError("bad line")
-
-    with pytest.raises(InputError, match="bad line"):
-        list(toy.label(sentences(), jobs=2, batch_words=4))
-
-
-def test_blas_keeps_one_thread_until_the_last_job_ends():
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    if not threads():
-        pytest.skip("this BLAS has no thread control")
-    with threadpool_limits(2):
-        with job_settings():
-            with job_settings():
-                pass
-            assert threads() == {1}
-        assert threads() == {2}
-
-
-def test_labelling_leaves_the_interpreters_settings_as_they_were(toy):
-    interval = sys.getswitchinterval()
-    try:
-        for switch, enabled in (gc.disable, False), (gc.enable, True):
-            switch()
-            assert len(list(toy.label(["Ann fed it."] * 50, jobs=2, batch_words=4))) == 50
-            assert gc.isenabled() == enabled
-            assert sys.getswitchinterval() == pytest.approx(interval, rel=0.01)
-    finally:
-        gc.enable()
 
 
 def test_a_labeller_saves_loads_and_travels(toy, tmp_path):
@@ -158,19 +166,3 @@ def test_forgetting_hides_what_a_corpus_gives():
     full = replace(bare, pos=("VB",), xpos=("V",), lemmas=("go",), feats=("_",), tree="(VB Go)")
     assert Labeller.forget(replace(full, predicates=(0,))) == replace(bare, predicates=(0,))
     assert Labeller.forget(replace(full, predicates=(0,)), tags=False, predicates=True) == full
-
-
-def test_plain_files_are_read_three_ways(toy, tmp_path):
-    path = tmp_path / "story.txt"
-    path.write_bytes(b"\xef\xbb\xbfAnn fed it. Bob did\r\nnot.\r\n")
-    words = {kind: [s.words for s in toy.read(path, kind)] for kind in (None, "lines", "words")}
-    assert words[None] == [("Ann", "fed", "it", "."), ("Bob", "did", "not", ".")]
-    assert words["lines"] == [("Ann", "fed", "it", ".", "Bob", "did"), ("not", ".")]
-    assert words["words"] == [("Ann", "fed", "it.", "Bob", "did"), ("not.",)]
-
-
-def test_a_folder_of_texts_names_each_sentences_file(toy, tmp_path):
-    for name in ("b.txt", "a.txt", ".hidden"):
-        (tmp_path / name).write_text("It rained. We left.")
-    found = [(s.id, s.offsets[0][0]) for s in toy.read(tmp_path, "text")]
-    assert found == [("a.txt:1", 0), ("a.txt:2", 11), ("b.txt:1", 0), ("b.txt:2", 11)]

@@ -1,0 +1,1 @@
+"""Tables: `reading` takes a document from each row, and `writing` gives a row to each frame."""
