@@ -7,11 +7,13 @@ from ccg.base.progress import Progress, silent
 from evaluation.experiments.chen_rambow import corpora
 from evaluation.experiments.chen_rambow.corpora import GRAMMARS, Split
 from evaluation.experiments.chen_rambow.gold import report_gold
-from evaluation.experiments.chen_rambow.raw import report_raw
+from evaluation.experiments.chen_rambow.raw import PAPERS, System, report_roles, report_syntax
 from evaluation.report import Report
 from supertag.ltag import recombine
 
 PUBLISHED_LOCAL = 87.0
+# The paper's PropBank had only "the most commonly appearing predicates"; it does not say how many.
+_ANNOTATED = 0.5
 
 
 def _recombined(split: Split) -> float:
@@ -36,7 +38,9 @@ def report_corpus(report: Report, train: Split, test: Split, progress: Progress 
     rows.append(["Numbered arguments that are local, %", *local, PUBLISHED_LOCAL])
     report.table("The grammars", ["", "Train", "Test", "Paper"], rows)
     report_gold(report, train, test, progress)
-    report_raw(report, train, test, progress)
+    synt, sem = (System(grammar, train, test, progress) for grammar in GRAMMARS)
+    report_syntax(report, synt, sem)
+    report_roles(report, synt, sem)
 
 
 def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
@@ -53,4 +57,9 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
         with report.section(title):
             train, test = (Split(sentences, progress) for sentences in corpus())
             report_corpus(report, train, test, progress)
+    with report.section(f"The WSJ sample, with {_ANNOTATED:.0%} of its predicates annotated"):
+        partial = corpora.partly_annotated(corpora.wsj_sample(), _ANNOTATED)
+        train, test = (Split(sentences, progress) for sentences in partial)
+        synt, sem = (System(grammar, train, test, progress) for grammar in GRAMMARS)
+        report_roles(report, synt, sem, [PAPERS])
     return report.write(folder)

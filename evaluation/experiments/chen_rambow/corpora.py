@@ -1,6 +1,7 @@
 """The experiment's corpora, and their gold parses in both grammars."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from srl.ltag import extractions
 from srl.ltag.candidates import Candidate, Parse
 from srl.ltag.model import gold_argument
 from srl.propbank import read_propbank
-from srl.sentence import Argument, Sentence
+from srl.sentence import Argument, Frame, Sentence
 from supertag.ltag import Extraction
 from supertag.roles import role_number, role_piece
 from supertag.treebank.english import VERBS
@@ -43,6 +44,28 @@ def wsj() -> Corpus:
         read_propbank(trees, pointers, sections=s) for s in (range(2, 22), range(23, 24))
     )
     return train, test
+
+
+def partly_annotated(corpus: Corpus, share: float) -> Corpus:
+    """Keep the frames of the commonest training verbs alone, which have `share` of its frames."""
+    train, test = ([_verbs(sentence) for sentence in part] for part in corpus)
+
+    def lemma(frame: Frame) -> str:
+        return (frame.sense or "").rpartition(".")[0]
+
+    counts = Counter(lemma(frame) for sentence in train for frame in sentence.frames)
+    kept, wanted = set(), share * counts.total()
+    for name, count in counts.most_common():
+        if wanted <= 0:
+            break
+        kept.add(name)
+        wanted -= count
+
+    def thinned(sentence: Sentence) -> Sentence:
+        frames = tuple(frame for frame in sentence.frames if lemma(frame) in kept)
+        return replace(sentence, frames=frames, predicates=tuple(f.predicate for f in frames))
+
+    return map(thinned, train), map(thinned, test)
 
 
 def is_counted(role: str) -> bool:

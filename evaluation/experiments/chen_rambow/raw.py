@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccg.base.progress import Progress
-from evaluation.experiments.chen_rambow.corpora import GRAMMARS, SEM, SYNT, Split, is_counted
+from evaluation.experiments.chen_rambow.corpora import SEM, SYNT, Split, is_counted
 from evaluation.report import Report
 from evaluation.scoring import Counts
 from evaluation.significance import paired_bootstrap
@@ -26,6 +26,8 @@ PUBLISHED_ROLES = {  # P / R / F, for each of CHECKS
     SYNT: ("75 / 65 / 70", "55 / 48 / 51", "55 / 48 / 51"),
     SEM: ("84 / 39 / 53", "61 / 28 / 38", "61 / 28 / 38"),
 }
+# The supertagger, and where the predicates come from. The first is the paper's condition.
+CONDITIONS = PAPERS, _, _ = ("trigram", "found"), ("trigram", "given"), ("neighbours", "given")
 
 
 def total(counts: Sequence[Sequence[int]]) -> Counts:
@@ -77,13 +79,20 @@ def dependency_f1(gold: Sequence[Parse], tagged: Sequence[Sequence[str]]) -> flo
     return total(counts).f1
 
 
-def role_counts(model: TagModel, parses: Sequence[Parse], test: Split) -> dict[str, list[tuple]]:
+def predicates_of(model: TagModel, parse: Parse, grammar: str) -> Sequence[int]:
+    """SEM-TAG's are the words whose frames have roles, so all may be asked for their arguments."""
+    return range(len(parse.words)) if grammar == SEM else model.predicates.find(parse)
+
+
+def role_counts(
+    model: TagModel, parses: Sequence[Parse], predicates: Sequence[Sequence[int]], test: Split
+) -> dict[str, list[tuple]]:
     """For each of CHECKS, each sentence's (correct, predicted, gold) local arguments."""
     gold: list[list[tuple]] = [[] for _ in parses]
     for number, candidate, argument in test.trials:
         gold[number].append((candidate.predicate, argument.role, candidate.word, argument[1:3]))
     predicted: list[list[tuple]] = [[] for _ in parses]
-    frames = [(n, frame.predicate) for n, s in enumerate(test.sentences) for frame in s.frames]
+    frames = [(number, word) for number, words in enumerate(predicates) for word in words]
     labelled = model.arguments([(parses[number], predicate) for number, predicate in frames])
     for (number, predicate), found in zip(frames, labelled, strict=True):
         predicted[number] += [
@@ -104,30 +113,35 @@ def role_counts(model: TagModel, parses: Sequence[Parse], test: Split) -> dict[s
     }
 
 
-def report_raw(report: Report, train: Split, test: Split, progress: Progress) -> None:
-    words = [sentence.words for sentence in test.sentences]
-    columns, roles = [], {}
-    for grammar in GRAMMARS:
-        known, gold = train.parses[grammar], test.parses[grammar]
-        model = TagModel.from_parses(
-            train.sentences, known, grammar == SEM, distant=False, progress=progress
+class System:
+    """One grammar's model, and its parses of a test split by each supertagger."""
+
+    def __init__(self, grammar: str, train: Split, test: Split, progress: Progress) -> None:
+        self.grammar, self.train, self.test = grammar, train, test
+        self.name = grammar if grammar == SEM else f"{grammar} + DEEP"
+        self.model = TagModel.from_parses(
+            train.sentences, train.parses[grammar], grammar == SEM, distant=False, progress=progress
         )
-        parses = model.parse(words)
-        tagged, plain = (
-            [p.analysis.frames for p in parses],
-            model.tagger.without_neighbours().tag(words),
-        )
-        roles[grammar] = role_counts(model, parses, test)
-        published = PUBLISHED_TAGGING[grammar]
-        figures = {
+        words, tagger = [sentence.words for sentence in test.sentences], self.model.tagger
+        self.tagged = {
+            "trigram": tagger.without_neighbours().tag(words),
+            "neighbours": tagger.tag(words),
+        }
+
+    def syntax(self) -> dict[str, tuple[float, float | str | None]]:
+        """Our figures for supertags and dependencies, each with the paper's."""
+        known, gold = (split.parses[self.grammar] for split in (self.train, self.test))
+        plain, near = self.tagged.values()
+        published = PUBLISHED_TAGGING[self.grammar]
+        return {
             "Supertags: most frequent tag": (
                 tagging_accuracy(gold, most_frequent_tags(known, gold)),
                 None,
             ),
             "Supertags: the paper's trigram model": (tagging_accuracy(gold, plain), published),
-            "Supertags: with neighbours (the default)": (tagging_accuracy(gold, tagged), published),
+            "Supertags: with neighbours (the default)": (tagging_accuracy(gold, near), None),
             "The same, without punctuation": (
-                tagging_accuracy(gold, tagged, punctuation=False),
+                tagging_accuracy(gold, near, punctuation=False),
                 None,
             ),
             "LDA F1: gold supertags": (
@@ -135,21 +149,51 @@ def report_raw(report: Report, train: Split, test: Split, progress: Progress) ->
                 None,
             ),
             "LDA F1: the paper's trigram model": (dependency_f1(gold, plain), "70s"),
-            "LDA F1: with neighbours": (dependency_f1(gold, tagged), "70s"),
+            "LDA F1: with neighbours": (dependency_f1(gold, near), None),
         }
-        columns.append(figures)
+
+    def roles(self, tagger: str, source: str) -> dict[str, list[tuple]]:
+        """The `role_counts` in one of CONDITIONS."""
+        pairs = zip(
+            self.test.sentences, self.model.analyzer.analyse(self.tagged[tagger]), strict=True
+        )
+        parses = [Parse(sentence.words, analysis) for sentence, analysis in pairs]
+        predicates = [
+            sentence.predicates or ()
+            if source == "given"
+            else predicates_of(self.model, parse, self.grammar)
+            for sentence, parse in zip(self.test.sentences, parses, strict=True)
+        ]
+        return role_counts(self.model, parses, predicates, self.test)
+
+
+def report_syntax(report: Report, synt: System, sem: System) -> None:
+    left, right = synt.syntax(), sem.syntax()
     report.table(
         "Supertagging accuracy and dependency analysis",
         ["", SYNT, "Paper", SEM, "Paper"],
-        [[name, *columns[0][name], *columns[1][name]] for name in columns[0]],
+        [[name, *left[name], *right[name]] for name in left],
     )
+
+
+def report_roles(
+    report: Report, synt: System, sem: System, conditions: Sequence[tuple[str, str]] = CONDITIONS
+) -> None:
+    """Add the scores in each condition, and test the paper's claims in its own."""
+    counts = {(c, system): system.roles(*c) for c in conditions for system in (sem, synt)}
     rows = []
-    for grammar, title in ((SEM, SEM), (SYNT, f"{SYNT} + DEEP")):
-        for check, paper in zip(CHECKS, PUBLISHED_ROLES[grammar], strict=True):
-            found = total(roles[grammar][check])
-            rows.append([title, check, found.p, found.r, found.f1, paper])
-    columns_shown = ["System", "Checked", "P", "R", "F", "Paper: P / R / F"]
-    report.table("Roles from words: local numbered arguments", columns_shown, rows)
+    for (condition, system), by_check in counts.items():
+        for check, paper in zip(CHECKS, PUBLISHED_ROLES[system.grammar], strict=True):
+            found, shown = total(by_check[check]), paper if condition == PAPERS else None
+            rows.append([*condition, system.name, check, found.p, found.r, found.f1, shown])
+    report.table(
+        "Roles from words: local numbered arguments",
+        ["Supertagger", "Predicates", "System", "Checked", "P", "R", "F", "Paper: P / R / F"],
+        rows,
+    )
+    two, one = counts[PAPERS, synt], counts[PAPERS, sem]
     for check in list(CHECKS)[:2]:
-        comparison = paired_bootstrap(roles[SYNT][check], roles[SEM][check])
-        report.claim(f"Two steps beat SEM-TAG alone ({check})", comparison)
+        claim = f"Two steps beat SEM-TAG alone ({check})"
+        report.claim(claim, paired_bootstrap(two[check], one[check]))
+    heads, bounds = one["base + arg"], one["base + bnd"]
+    report.claim("SEM-TAG finds heads better than boundaries", paired_bootstrap(heads, bounds))

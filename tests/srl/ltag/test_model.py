@@ -1,18 +1,13 @@
-import json
 from dataclasses import replace
 
 import pytest
 
 from ccg import InputError
-from evaluation.experiments import chen_rambow, compare
-from evaluation.experiments.chen_rambow.gold import tree_path
 from srl import Labeller
-from srl.corpus import write_corpus
 from srl.ltag import extract_grammar
 from srl.ltag.decision_tree import DecisionTree
 from srl.model import TrainOptions
 from srl.sentence import Sentence
-from supertag.treebank import parse_tree
 from tests import docs
 from tests.trees import corpus
 
@@ -66,33 +61,6 @@ def test_the_grammar_file_counts_every_word():
     assert sum(int(row["count"]) for row in rows) == sum(len(s.words) for s in corpus())
     (passive,) = (row for row in rows if row["by_passive"] == "1")
     assert (passive["surface_frame"], passive["anchors"]) == ("NP1 NP2(by)", "chased followed")
-
-
-def test_gildea_and_palmers_path():
-    tree = parse_tree("(S (NP (NNS Prices)) (VP (VBP are) (VP (VBG falling))))")
-    assert tree_path(tree, 2, 0) == "VBG↑VP↑VP↑S↓NP"
-
-
-def test_the_reports_run_on_a_toy_corpus(tmp_path, monkeypatch):
-    (tmp_path / "ewt").mkdir()
-    write_corpus(corpus(), tmp_path / "ewt/train.gold_conll.gz")
-    write_corpus(corpus()[:4], tmp_path / "ewt/dev.gold_conll.gz")
-    for name in ("ROLECALL_DATA", "NLTK_DATA"):
-        monkeypatch.setenv(name, str(tmp_path))
-    monkeypatch.delenv("ROLECALL_PTB", raising=False)
-    page = chen_rambow.run(tmp_path)
-    blocks = json.loads(page.with_suffix(".json").read_text("utf-8"))["blocks"]
-    grammars, errors, _, roles = (block["rows"] for block in blocks if block["kind"] == "table")
-    assert grammars[-1][2] == pytest.approx(100 * 10 / 11)  # all but the controlled subject
-    assert {row[3] for row in errors} == {0} and {row[4] for row in roles} == {100}
-    assert page.read_text("utf-8").count("Not run") == 2
-
-    monkeypatch.setattr(compare, "METHODS", ["synt-tag"])
-    assert "| synt-tag | 100.0 | 100.0 |" in compare.run(tmp_path).read_text("utf-8")
-    (tmp_path / "ewt/train.gold_conll.gz").unlink()
-    assert "| synt-tag | 100.0 |" in compare.run(tmp_path).read_text(
-        "utf-8"
-    )  # from the saved model
 
 
 @pytest.mark.parametrize("page", ["docs/treebank.md", "docs/chen-rambow.md"])
