@@ -9,8 +9,8 @@ from typing import Any
 
 from ccg.base.files import StrPath
 from ccg.errors import InputError
+from srl.batch import MAX_WORDS
 from srl.corpus import canonical_role, read_corpus
-from srl.labeller import MAX_WORDS
 from srl.sentence import Frame, Sentence
 from supertag.lexicon import SeedLexicon, default_lexicon
 from supertag.roles import base_role, role_number, role_piece

@@ -5,67 +5,46 @@ spaCy imports this module whenever it builds any pipeline, so the labeller is im
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice, pairwise
-from typing import NamedTuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
+from spacy.attrs import IDX, IS_SPACE, ORTH, SENT_START
 from spacy.language import Language
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ccg.base.files import StrPath
+from ccg.errors import InputError
+from srl.integrations.spacy_frames import add_extensions, clear, store
 from srl.sentence import Sentence
 lazy from srl.labeller import Labeller
 
-# Results are kept as plain values in Doc.user_data, so that a Doc still serialises.
-_FRAMES, _ERRORS = "rolecall.frames", "rolecall.errors"
-
-
-class DocArgument(NamedTuple):
-    role: str
-    span: Span
-    head: Token
-    score: float | None
-    description: str | None
-
-
-class DocFrame(NamedTuple):
-    predicate: Token
-    sense: str | None
-    arguments: tuple[DocArgument, ...]
-
-
-def _frame(doc: Doc, predicate: int) -> DocFrame | None:
-    stored = doc.user_data.get(_FRAMES, {}).get(str(predicate))
-    if stored is None:
-        return None
-    sense, arguments = stored
-    return DocFrame(
-        doc[predicate],
-        sense,
-        tuple(
-            DocArgument(role, Span(doc, start, end, role), doc[head], score, description)
-            for role, start, end, head, score, description in arguments
-        ),
-    )
-
-
-def _frames(tokens: Doc | Span) -> list[DocFrame]:
-    return [frame for token in tokens if (frame := _frame(token.doc, token.i))]
-
-
-def _errors(doc: Doc) -> list[tuple[Span, str]]:
-    return [(doc[start:end], error) for start, end, error in doc.user_data.get(_ERRORS, ())]
+_FILE = "model.rolecall"  # in the component's folder of a saved pipeline
 
 
 class RoleComponent:
     """Sets `doc._.frames`, `span._.frames`, `token._.frame` and `doc._.frame_errors`."""
 
     def __init__(self, model: str | None = None) -> None:
+        self.model = model
+        self._labeller: Labeller | None = None
+        # A saved pipeline still names the path, but `from_disk` is about to bring the model.
+        with suppress(InputError):
+            self._labeller = Labeller.load(model)
+        add_extensions(force=True)
 
-        self.labeller = Labeller.load(model)
-        Doc.set_extension("frames", getter=_frames, force=True)
-        Doc.set_extension("frame_errors", getter=_errors, force=True)
-        Span.set_extension("frames", getter=_frames, force=True)
-        Token.set_extension("frame", getter=lambda token: _frame(token.doc, token.i), force=True)
+    @property
+    def labeller(self) -> Labeller:
+        if self._labeller is None:
+            self._labeller = Labeller.load(self.model)
+        return self._labeller
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        add_extensions(force=True)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -73,46 +52,58 @@ class RoleComponent:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             split = [self._sentences(doc) for doc in batch]
-            labelled = self.labeller.label(
-                Sentence(tuple(token.text for token in tokens))
-                for sentences in split
-                for tokens in sentences
-            )
+            labelled = self.labeller.label([Sentence(w) for found in split for w, _ in found])
             for doc, sentences in zip(batch, split, strict=True):
-                doc.user_data[_FRAMES], doc.user_data[_ERRORS] = {}, []
+                clear(doc)
                 results = islice(labelled, len(sentences))
-                for tokens, sentence in zip(sentences, results, strict=True):
-                    _store(doc, [token.i for token in tokens], sentence)
+                for (_, starts), sentence in zip(sentences, results, strict=True):
+                    store(doc, sentence, starts)
                 yield doc
 
-    def _sentences(self, doc: Doc) -> list[list[Token]]:
-        """The Doc's sentences without whitespace tokens; ours where the pipeline sets none."""
-        if doc.has_annotation("SENT_START"):
-            spans = list(doc.sents)
+    def _sentences(self, doc: Doc) -> list[tuple[tuple[str, ...], list[int]]]:
+        """Each sentence's words and offsets, less white space. Ours, if the pipeline sets none."""
+        table = doc.to_array([ORTH, IDX, IS_SPACE, SENT_START])
+        orths, offsets, _, _ = table[table[:, 2] == 0].T.tolist()
+        if "sents" in doc.user_hooks:
+            breaks = [sentence.start_char for sentence in doc.sents]
+        elif doc.has_annotation("SENT_START"):
+            breaks = table[table[:, 3] == 1, 1].tolist()
         else:
-            places = [token.idx for token in doc]
-            found = self.labeller.tokenizer.split(doc.text)
-            starts = {bisect_left(places, s.offsets[0][0]) for s in found if s.offsets}
-            spans = [doc[start:end] for start, end in pairwise(sorted({0, *starts, len(doc)}))]
-        sentences = ([token for token in span if not token.is_space] for span in spans)
-        return [tokens for tokens in sentences if tokens]
+            breaks = [s.offsets[0][0] for s in self.labeller.tokenizer.split(doc.text) if s.offsets]
+        words: tuple[Any, ...] = tuple(map(doc.vocab.strings.__getitem__, orths))
+        firsts = sorted({0, *(bisect_left(offsets, place) for place in breaks), len(words)})
+        return [(words[start:end], offsets[start:end]) for start, end in pairwise(firsts)]
 
+    def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
+        """Save one's own model with the pipeline. The bundled one comes with rolecall."""
+        Path(path).mkdir(parents=True, exist_ok=True)
+        if self.model is None:
+            Path(path, _FILE).unlink(missing_ok=True)  # that of a pipeline saved here before
+        else:
+            self.labeller.save(Path(path, _FILE))
 
-def _store(doc: Doc, places: list[int], sentence: Sentence) -> None:
-    """Record a sentence's frames, turning its word numbers into the Doc's token numbers."""
-    if sentence.error:
-        doc.user_data[_ERRORS].append((places[0], places[-1] + 1, sentence.error))
-    for frame in sentence.frames:
-        arguments = [
-            (role, places[start], places[end - 1] + 1, places[head], score, description)
-            for role, start, end, head, score, _, description in frame.arguments
-            if start is not None and end is not None and head is not None
-        ]
-        doc.user_data[_FRAMES][str(places[frame.predicate])] = (frame.sense, arguments)
+    def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> Self:
+        if (file := Path(path, _FILE)).exists():
+            self._labeller, self.model = Labeller.load(file), str(file)
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return b"" if self.model is None else Path(folder, _FILE).read_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        if data:
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                Path(folder, _FILE).write_bytes(data)
+                self.from_disk(folder)
+        return self
 
 
 @Language.factory(
-    "rolecall", default_config={"model": None}, assigns=["doc._.frames", "token._.frame"]
+    "rolecall",
+    default_config={"model": None},
+    assigns=["doc._.frames", "doc._.frame_errors", "span._.frames", "token._.frame"],
 )
 def make_component(nlp: Language, name: str, model: str | None) -> RoleComponent:
     return RoleComponent(model)
