@@ -17,6 +17,8 @@ LONGEST_CELL = 20_000_000  # characters; an unclosed quote would otherwise swall
 _TITLE_LINES = 20  # lines that may stand above the header
 _USUAL_NAMES = ("text", "body", "content", "article", "document", "sentence", "message", "abstract")
 _NO_DELIMITER = "\x1f"  # one column: a comma is then part of the text, quoted or not
+_STRAY_QUOTE = 'a quoted cell does not end where its quote does; write "" for a " in it'
+_TOO_LONG = f"a cell has over {LONGEST_CELL:,} characters; close its quote, or split it"
 
 type Lines = Iterator[tuple[int, str]]
 
@@ -47,7 +49,8 @@ def read_table(
     name = None if id_column is None else _column(header, id_column, path, line)
     needed, width, number = max(text, name or 0) + 1, len(header), 0
     for line, cells in rows:
-        if not cells or (cells == header and width > 1):  # as where two files were joined
+        # The header comes again where files were joined, and a fence where one was pasted.
+        if cells in ([], ["```"]) or (cells == header and width > 1):
             continue
         number += 1
         if not any(map(str.strip, cells)):
@@ -56,7 +59,7 @@ def read_table(
             width = max(width, len(cells))
         if not needed <= len(cells) <= width or any(cells[len(header) :]):
             raise InputError(
-                f"this row has {len(cells)} cells, and the header {len(header)}; "
+                f"this row has {len(cells)} cell(s), and the header {len(header)}; "
                 f"put quotes round a cell that holds {delimiter!r} or a line break",
                 path,
                 line,
@@ -70,7 +73,7 @@ def _key(name: str) -> str:
 
 def _find_header(lines: Lines, format: str, name: str | None, path: StrPath) -> tuple[str, Lines]:
     """The delimiter, and the lines from the first that has a cell called `name`."""
-    seen: list[tuple[int, list[str]]] = []
+    seen: list[tuple[int, list[str], int]] = []  # each line's number, filled cells and width
     for number, line in islice(lines, _TITLE_LINES):
         if line.lower().startswith("sep="):  # Excel's hint
             continue
@@ -81,17 +84,19 @@ def _find_header(lines: Lines, format: str, name: str | None, path: StrPath) -> 
         ]
         ways.sort(key=lambda way: -len(way[1]))
         for delimiter, cells in ways:
-            if name is not None and _key(name) in map(_key, cells):
-                return delimiter if len(cells) > 1 else _NO_DELIMITER, chain(
-                    [(number, line)], lines
-                )
-        if cells := [cell.strip() for cell in ways[0][1] if cell.strip()]:
-            seen.append((number, cells))
+            # Straight below a row that is as wide, the name would be a value, not a heading.
+            below = seen and seen[-1][0] == number - 1 and 1 < len(cells) == seen[-1][2]
+            if name is not None and _key(name) in map(_key, cells) and not below:
+                rest = chain([(number, line)], lines)
+                return delimiter if len(cells) > 1 else _NO_DELIMITER, rest
+        widest = [cell.strip() for cell in ways[0][1]]
+        if named := list(filter(None, widest)):
+            seen.append((number, named, len(widest) if len(named) > 1 else 1))
     if not seen:
         raise InputError("this table is empty; it needs a header and a row for each text", path)
     # A title above the header has one cell, but so has a header above texts with commas in them.
     plain = (row for row in seen if len(row[1]) > 1 or _key(row[1][0]) in _USUAL_NAMES)
-    number, header = next(plain, seen[0])
+    number, header, _ = next(plain, seen[0])
     raise InputError(_no_column(header, name), path, number)
 
 
@@ -129,25 +134,23 @@ def _rows(lines: Lines, delimiter: str, path: StrPath) -> Iterator[tuple[int, li
         options = {"delimiter": delimiter, "skipinitialspace": delimiter in ",;|"}
         return _csv().reader(iter(next_line, ""), strict=True, **options)
 
-    rows = reader()
+    rows, tabs = reader(), 0
     while True:
         try:
             cells = next(rows, None)
+            # Lines that are each a whole row were joined by two stray quotes.
+            literal = len(taken) > 1 and all(0 < tabs == line.count("\t") for _, line in taken)
         except _csv().Error as error:
-            number, line = taken[0]
-            if "limit" in str(error):
-                message = (
-                    f"a cell has over {LONGEST_CELL:,} characters; close its quote or split it"
-                )
-                raise InputError(message, path, number) from None
-            if delimiter not in ("\t", _NO_DELIMITER):
-                message = 'a quoted cell does not end where its quote does; write "" for a " in it'
-                raise InputError(message, path, number) from None
-            # Many programs write tabs with no quoting at all, and a text may open with a quote.
-            cells = line.rstrip("\r\n").split(delimiter)
+            literal = "limit" not in str(error)
+            if not literal or delimiter not in ("\t", _NO_DELIMITER):
+                message = _STRAY_QUOTE if literal else _TOO_LONG
+                raise InputError(message, path, taken[0][0]) from None
+        if literal:  # many programs write tabs with no quoting, and a text may open with a quote
+            cells = taken[0][1].rstrip("\r\n").split(delimiter)
             again.extendleft(reversed(taken[1:]))
             rows = reader()
         if cells is None:
             return
+        tabs = tabs or (len(cells) - 1 if delimiter == "\t" else 0)
         yield taken[0][0], cells
         taken.clear()

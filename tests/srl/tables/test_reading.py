@@ -66,7 +66,7 @@ def test_one_column_or_tabs_need_no_quotes(read):
         ("1", "Well, yes; no."),
         ("3", 'A "b"'),
     ]
-    texts = ['"Go," she said.', '"Unclosed', "Plain."]
+    texts = ['"Go," she said.', '"Unclosed', "Plain.", 'It is 6"', '"Open']
     table = "n\ttext\n" + "".join(f"x\t{text}\n" for text in texts)
     assert [text for _, text in read(table, "tsv")] == texts
 
@@ -76,9 +76,10 @@ def test_one_column_or_tabs_need_no_quotes(read):
     [
         ("id,Body\n1,a\n", None, "1: .*'id', 'Body'.*--text-column Body"),
         ("Title\n\nid;story\n1;a\n", "text", "3: there is no column 'text'.*'id', 'story'"),
+        ("kind,story\ntext,a\ntext,b\n", "text", "1: there is no column 'text'"),
         ("text,text\na,b\n", "text", "1: 2 columns"),
-        ("id,text\n1,a\n2,Well, no\n", "text", "3: this row has 3 cells"),
-        ("id,text,note\n1,a,\n2,Well, no,\n", "text", "3: this row has 4 cells"),
+        ("id,text\n1,a\n2,Well, no\n", "text", "3: this row has 3 cell"),
+        ("id,text,note\n1,a,\n2,Well, no,\n", "text", "3: this row has 4 cell"),
         ("id,text\n1,Ann\nleft\n", "text", "3: this row has 1 cell"),
         ('id,text\n1,"Ann\n2,Bob\n', "text", "2: a quoted cell"),
         ("\n", "text", "empty"),
