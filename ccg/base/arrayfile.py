@@ -136,8 +136,12 @@ def are_indices(array: np.ndarray, size: int, lowest: int = 0) -> bool:
 
 def are_offsets(array: np.ndarray, runs: int, end: int) -> bool:
     """Whether it cuts `range(end)` into so many runs."""
-    shaped = runs >= 0 and is_array(array, np.int64, runs + 1)
+    shaped = runs >= 0 and array.dtype in (np.int32, np.int64) and array.shape == (runs + 1,)
     return shaped and array[0] == 0 and array[-1] == end and bool((array[1:] >= array[:-1]).all())
+
+
+def are_finite(array: np.ndarray) -> bool:
+    return array.dtype.kind == "f" and bool(np.isfinite(array).all())
 
 
 def are_strings(value: object) -> bool:
