@@ -8,11 +8,12 @@ from typing import IO
 
 import numpy as np
 
-from ccg.base.files import StrPath, same_file, text_output
+from ccg.base.files import StrPath, text_output
+from ccg.base.outputs import check_outputs
 from ccg.base.progress import Progress, silent
 from ccg.derivation import Parse, Status
 from ccg.errors import InputError
-from ccg.forests.chartfile import load_chart, save_chart
+from ccg.forests.chartfile import Chart, load_chart, save_chart
 from ccg.forests.forest import Forests
 from ccg.formats import INPUT_FORMATS
 from ccg.formats import input_format as format_of
@@ -53,7 +54,7 @@ def parse_file(
     format: str = "pretty",
     *,
     input_format: str | None = None,
-    grammar: Grammar | StrPath = "english",
+    grammar: Grammar | StrPath | None = None,
     lexicon: StrPath | None = None,
     charts: StrPath | None = None,
     kbest: int = 1,
@@ -65,15 +66,17 @@ def parse_file(
     """Parse a file or batches of lattices, and write the parses to `out` as they come.
 
     `charts` names a chart file to write as well. An AUTO file's trees are kept as they are.
+    The `grammar` is by default a chart file's own, or else the English one.
     """
     if input_format not in (None, *INPUT_FORMATS):
         raise InputError(f"'{input_format}' is not a format; use one of {', '.join(INPUT_FORMATS)}")
     path = source if isinstance(source, str | os.PathLike) else None
     kind = None if path is None else input_format or format_of(path)
     # A chart file may gain its forests in place.
-    _keep(charts, grammar, lexicon, None if kind == "chart" else path)
-    _keep(out, grammar, lexicon, path, charts)
-    parser, summary = Parser(grammar), Summary()
+    check_outputs(_paths(out, charts), _paths(grammar, lexicon, None if kind == "chart" else path))
+    check_outputs(_paths(out), _paths(path))
+    chart = load_chart(path) if path and kind == "chart" and lexicon is None else None
+    parser, summary = Parser(grammar or _own_grammar(chart, path)), Summary()
 
     def parsed(corpus: Lattices | Iterable[Lattices]) -> Iterator[Forests]:
         for forests, ready in parser.map(lambda f: (f, writer.prepare(f)), corpus, budget, jobs):
@@ -92,12 +95,11 @@ def parse_file(
                 yield parser.forest_of(parses)
 
     with text_output(out) as file:
-        writer, meta = Writer(file, format, kbest, width), None
+        writer = Writer(file, format, kbest, width)
         if not isinstance(source, str | os.PathLike):
             batches = parsed(source)
-        elif kind == "chart" and lexicon is None:
-            lattices, _, _, meta = load_chart(source)
-            batches = parsed(lattices)
+        elif chart is not None:
+            batches = parsed(chart.lattices)
         elif kind == "auto" and lexicon is None:
             batches = given(source)
         else:
@@ -106,19 +108,22 @@ def parse_file(
             for _ in batches:
                 pass
         else:
-            save_chart(charts, batches, meta)
+            save_chart(charts, batches, chart and chart.meta)
         writer.close()
     return summary
 
 
-def _keep(out: object, *others: object) -> None:
-    """Refuse an output that names one of the job's other files."""
-    if isinstance(out, str | os.PathLike) and out != "-":
-        for other in others:
-            if isinstance(other, str | os.PathLike) and same_file(out, other):
-                raise InputError(
-                    f"this would overwrite the input {other}; choose another path", out
-                )
+def _paths(*given: object) -> list[StrPath]:
+    return [x for x in given if isinstance(x, str | os.PathLike)]
+
+
+def _own_grammar(chart: Chart | None, path: StrPath | None) -> Grammar | str:
+    match chart:
+        case Chart(grammar=Grammar() as grammar):
+            return grammar
+        case Chart(meta={"grammar": str(text)}):  # that of the seed lexicon behind its lattices
+            return Grammar(text, path)
+    return "english"
 
 
 def describe_chart(
@@ -129,7 +134,7 @@ def describe_chart(
     width: int = 100,
 ) -> None:
     """Summarise a chart file, or show one `sentence`, counted from 1, in any format."""
-    _keep(out, path)
+    check_outputs(_paths(out), [path])
     with text_output(out) as file:
         _describe(path, file, sentence, format, width)
 

@@ -98,14 +98,6 @@ def files_below(folder: StrPath, on_error: Callable[[InputError], None] = _refus
     return sorted(files)
 
 
-def same_file(a: StrPath, b: StrPath) -> bool:
-    """Whether two names lead to one file, be it there already or yet to be written."""
-    try:
-        return os.path.samefile(a, b) and os.path.isfile(a)
-    except OSError:
-        return os.path.realpath(a) == os.path.realpath(b)
-
-
 def cannot_write(error: OSError, path: StrPath) -> InputError:
     return InputError(f"cannot write it: {error.strerror}; choose another path", path)
 

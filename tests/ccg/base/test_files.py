@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from ccg.base.files import atomic_write, files_below, read_lines, same_file
+from ccg.base.files import atomic_write, files_below, read_lines
 from ccg.errors import InputError
 
 TEXT = "Ann fed the cat.\nIt purred.\n"
@@ -128,17 +128,6 @@ def test_a_folder_is_listed_through_links_and_each_part_once(tmp_path):
         files_below(folder)
     with pytest.raises(InputError, match="absent: cannot list it"):
         files_below(tmp_path / "absent")
-
-
-@unix
-def test_a_file_is_the_same_under_any_name(tmp_path):
-    (tmp_path / "a").touch()
-    (tmp_path / "hard").hardlink_to(tmp_path / "a")
-    (tmp_path / "soft").symlink_to("new")
-    assert same_file(tmp_path / "a", tmp_path / "hard")
-    assert same_file(tmp_path / "new", tmp_path / "soft")
-    assert not same_file(tmp_path / "a", tmp_path / "new")
-    assert not same_file(os.devnull, os.devnull)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.txt.gz"])

@@ -215,8 +215,17 @@ def test_every_output_may_be_a_path_but_not_an_input(tmp_path, monkeypatch):
 
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for out, charts in [("a.stagged", None), ("./g", None), ("x", "x"), ("x", "g")]:
-        with pytest.raises(ccg.InputError, match="choose another"):
+        with pytest.raises(ccg.InputError, match="an input too|two outputs"):
             ccg.parse_file("a.stagged", out, grammar="g", charts=charts)
-    with pytest.raises(ccg.InputError, match="choose another"):
+    with pytest.raises(ccg.InputError, match="an input too"):
         ccg.describe_chart("a.chart", "a.chart")
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_a_chart_file_is_parsed_with_its_own_grammar(tmp_path):
+    path, neutral = tmp_path / "a.chart", ccg.Grammar.load("neutral").text
+    ccg.save_chart(path, ccg.Lattices.from_dicts([["N"]]), {"grammar": neutral})
+    english = ccg.Grammar.load("english").text
+    for given, used in [(None, neutral), ("english", english), (None, english)]:
+        ccg.parse_file(path, io.StringIO(), grammar=given, charts=path)
+        assert ccg.load_chart(path).grammar.text == used
