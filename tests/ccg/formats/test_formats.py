@@ -106,7 +106,7 @@ def test_a_bad_line_is_named_and_nothing_is_written(tmp_path, name, line, messag
 
 
 def test_the_chart_file_may_not_replace_the_input(tmp_path):
-    with pytest.raises(InputError, match="overwrite"):
+    with pytest.raises(InputError, match="an input too"):
         run(tmp_path, "a.stagged", STAGGED, charts=tmp_path / "a.stagged")
 
 
