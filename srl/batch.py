@@ -1,6 +1,6 @@
 """One batch through a model: texts are split and words respelled, then the user's are put back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
@@ -17,10 +17,10 @@ _make: Any = tuple.__new__  # a named tuple in a third of its constructor's time
 
 def as_sentences(items: Iterable[Sentence | str]) -> Iterator[Sentence]:
     """A string becomes a `Sentence` that has a text and no words yet."""
-    if isinstance(items, str):
+    if isinstance(items, str | bytes):
         raise TypeError("expected a list of texts; for one text, call the labeller itself")
-    if hasattr(items, "columns"):  # it would give the names of its columns
-        raise TypeError('expected texts, not a whole table; pass one column, as in table["text"]')
+    if isinstance(items, Mapping) or hasattr(items, "columns"):  # it would give only its keys
+        raise TypeError("expected texts, not a table or a dict; pass one column, or its values")
     return (_as_sentence(item, position) for position, item in enumerate(items))
 
 
@@ -55,6 +55,8 @@ def split(item: Sentence, tokenizer: Tokenizer) -> list[Sentence]:
         if len(found) == 1:
             return [replace(item, words=found[0].words, offsets=found[0].offsets)]
         if item.predicates is None:
+            if item.id is not None:
+                found = [replace(part, id=f"{item.id}:{n}") for n, part in enumerate(found, 1)]
             return found
         item = join_parts(item, found)
     return item.parts()

@@ -8,6 +8,7 @@ from typing import IO
 from ccg.base.files import StrPath, read_lines
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
+from srl.batch import split
 from srl.labeller import Labeller
 from srl.model import TrainOptions
 from srl.output import with_derivations
@@ -45,7 +46,8 @@ def parses(
 ) -> Iterator[tuple[ccg.Parse | None, str | None]]:
     """Each sentence's best parse, or None with the reason."""
     reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
-    for sentence, parse in with_derivations(stream, lambda s: labeller.derivations(s, jobs=jobs)):
+    singles = ([s for item in batch for s in split(item, labeller.tokenizer)] for batch in stream)
+    for sentence, parse in with_derivations(singles, lambda s: labeller.derivations(s, jobs=jobs)):
         yield parse, reason if parse is None and (sentence.words or sentence.text) else None
 
 

@@ -114,7 +114,12 @@ def test_only_sentences_past_the_limit_are_refused(toy):
 
 
 def test_text_and_words_cannot_be_mixed_up(toy):
-    for call, wrong in [(toy, ["a", "b"]), (toy.label, "a b"), (toy.label_words, "a b")]:
+    for call, wrong in [
+        (toy, ["a", "b"]),
+        (toy.label, "a b"),
+        (toy.label_words, "a b"),
+        (toy.table, {"text": "a"}),
+    ]:
         with pytest.raises(TypeError):
             call(wrong)
 
