@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 lazy import json
 
@@ -15,6 +16,7 @@ lazy from srl.labeller import Labeller
 
 type Result = dict[str, Any]
 
+MAX_TAGS = 100_000_000  # in one result, where each verb tags every word: about 25,000 words
 # The file names of AllenNLP's role labellers, on whichever server or disk.
 _PUBLISHED = re.compile(
     r"(srl-model|bert-base-srl|structured-prediction-srl-bert)([-.][0-9.]+)?\.(tar\.gz|tgz|tar)"
@@ -37,24 +39,33 @@ def to_allennlp(sentence: Sentence, all_predicates: bool = False) -> Result:
 
     `all_predicates` lists nouns and adjectives among the verbs.
     """
-    words = list(sentence.words)
-    verbs = [_entry(frame, words) for frame in verb_frames(sentence, all_predicates)]
+    words, frames = list(sentence.words), verb_frames(sentence, all_predicates)
+    if len(frames) * len(words) > MAX_TAGS:
+        raise InputError(
+            f"this text's {len(frames):,} verbs would each have {len(words):,} tags, past the limit "
+            f"of {MAX_TAGS:,} in all; give it a paragraph at a time, or use JSON Lines"
+        )
+    verbs = _entries(frames, words)
     result: Result = {"verbs": verbs, "words": words}
     if sentence.error:
         result["error"] = sentence.error
     return result
 
 
-def _entry(frame: Frame, words: list[str]) -> Result:
-    tags = ["O"] * len(words)
-    labelled = [segment for segment in segments(frame, len(words)) if segment.label]
-    for start, end, label, _ in labelled:
-        tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
-    # Only the frame's own stretch is walked, as the words may be a whole article.
-    start, end = labelled[0].start, labelled[-1].end
-    middle = Predictor.make_srl_string(words[start:end], tags[start:end])
-    description = " ".join([*words[:start], middle, *words[end:]])
-    return {"verb": words[frame.predicate], "description": description, "tags": tags}
+def _entries(frames: Iterable[Frame], words: Sequence[str]) -> list[Result]:
+    text, letters = " ".join(words), [0, *accumulate(map(len, words))]
+    entries = []
+    for frame in frames:
+        tags = ["O"] * len(words)
+        labelled = [segment for segment in segments(frame, len(words)) if segment.label]
+        for start, end, label, _ in labelled:
+            tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
+        # Only the frame's own stretch is walked, as the words may be a whole article.
+        start, end = labelled[0].start, labelled[-1].end
+        middle = Predictor.make_srl_string(words[start:end], tags[start:end])
+        description = text[: letters[start] + start] + middle + text[letters[end] + end - 1 :]
+        entries.append({"verb": words[frame.predicate], "description": description, "tags": tags})
+    return entries
 
 
 class Predictor:
@@ -114,7 +125,7 @@ class Predictor:
     def predict_instances(self, instances: Sequence[Instance]) -> Result:
         """The result for one sentence, with exactly these verbs."""
         return {
-            "verbs": self._entries(instances),
+            "verbs": self._label(instances),
             "words": list(instances[0].words if instances else ()),
         }
 
@@ -122,10 +133,10 @@ class Predictor:
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: Sequence[Instance]) -> list[Result]:
-        pairs = zip(instances, self._entries(instances), strict=True)
+        pairs = zip(instances, self._label(instances), strict=True)
         return [entry | {"words": list(instance.words)} for instance, entry in pairs]
 
-    def _entries(self, instances: Sequence[Instance]) -> list[Result]:
+    def _label(self, instances: Sequence[Instance]) -> list[Result]:
         # The predicates that the model finds are labelled too, for the nouns of light verbs.
         wanted: dict[tuple[str, ...], set[int]] = {}
         for words, verb in instances:
@@ -139,7 +150,7 @@ class Predictor:
                 forced = self.labeller.label_words(sentence.words, missing)
                 found = {frame.predicate: frame for frame in verb_frames(forced, True)} | found
             frames[sentence.words] = found
-        return [_entry(frames[words][verb], list(words)) for words, verb in instances]
+        return [_entries([frames[words][verb]], words)[0] for words, verb in instances]
 
     @staticmethod
     def make_srl_string(words: Sequence[str], tags: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ def test_examples_run(page, tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "kind", "extensions"),
-    [("formats", "text", ["conllu", "gold_conll"]), ("new-language", "json", ["jsonl"])],
+    [("formats", "text", ["conllu", "conllu", "gold_conll"]), ("new-language", "json", ["jsonl"])],
 )
 def test_the_corpora_shown_can_be_read(page, kind, extensions, tmp_path):
     text = (ROOT / f"docs/{page}.md").read_text("utf-8")

@@ -45,6 +45,17 @@ def test_tags_are_valid_bio_with_particles_pieces_and_neighbours():
     assert second["description"] == "a [V: b] c d e f g h"  # no argument holds its predicate
 
 
+def test_several_sentences_give_one_result_up_to_a_limit(toy, monkeypatch):
+    text = "Ann fed it. Bob chased it."
+    assert [entry["description"] for entry in Predictor(toy).predict(text)["verbs"]] == [
+        "[ARG0: Ann] [V: fed] [ARG1: it] . Bob chased it .",
+        "Ann fed it . [ARG0: Bob] [V: chased] [ARG1: it] .",
+    ]
+    monkeypatch.setattr("srl.integrations.allennlp.MAX_TAGS", 15)
+    with pytest.raises(InputError, match="2 verbs would each have 8 tags"):
+        Predictor(toy).predict(text)
+
+
 def test_the_other_public_calls(toy_file):
     predictor = Predictor.from_archive(
         load_archive(toy_file, cuda_device=0), "semantic_role_labeling"
