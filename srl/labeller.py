@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, load_arrays, save_arrays
+from ccg.base.arrayfile import Arrays, checking, load_arrays, save_arrays
 from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError, RolecallError
@@ -87,16 +87,10 @@ class Labeller:
         """Open a saved model, or the bundled one, whose name is "english"."""
         path = model_path(path)
         meta, arrays = load_arrays(path, "model", MODEL_FORMAT)
-        try:
+        with checking(path, "model"):
             if meta["method"] not in METHODS:
-                raise InputError(f"its method, {meta['method']!r}, is new; upgrade rolecall")
+                raise InputError(f"its method, {meta['method']!r}, is new; upgrade rolecall", path)
             return cls._from_state(meta, arrays)
-        except InputError as error:
-            raise InputError(error.message, path) from None
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                f"this model is incomplete ({error!r}); train it again", path
-            ) from error
 
     def _state(self) -> tuple[dict[str, Any], Arrays]:
         model, arrays = self.model.state()
