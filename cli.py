@@ -284,7 +284,9 @@ def label(args: Namespace, report: Reporter) -> int:
         labelled = labeller.label_batches(in_batches(sentences, args, file), jobs=jobs)
         stack.enter_context(closing(labelled))
         watched = ([watch(sentence, sentence.error) for sentence in batch] for batch in labelled)
-        file.writelines(render_batches(watched, format, derive, table, colour, width))
+        file.writelines(
+            render_batches(watched, format, derive, table, colour, width, args.all_predicates)
+        )
     if table and table.rowless:
         report.note(f"{table.rowless:,} of {table.documents:,} documents had no frame, so no row")
     return watch.code
@@ -477,6 +479,7 @@ def build_parser() -> argparse.ArgumentParser:
     formats = f"{', '.join(LABEL_FORMATS)} (default: by --out; else pretty, or jsonl if piped)"
     add("--format", choices=LABEL_FORMATS, metavar="F", help=formats)
     add("--derivations", action=argparse.BooleanOptionalAction, help="in pretty and html")
+    add("--all-predicates", action="store_true", help="in allennlp, list nouns and adjectives too")
     add("--words-only", action="store_true", help="hide a corpus's tags, lemmas and trees")
     add("--find-predicates", action="store_true", help="ignore a corpus's own predicates")
     add("--cluster", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")

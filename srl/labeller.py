@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
@@ -24,6 +24,7 @@ from srl.parallel import BATCH_WORDS, Batch, batches, job_count, map_batches
 from srl.sentence import Frame, Sentence
 from srl.tokenizer import Tokenizer
 lazy from ccg import Parse
+lazy from ccg.base.jit import global_compiler_lock
 lazy from srl.input import read_input
 lazy from srl.tables.writing import Row, Table
 lazy from srl.views.html import NOTEBOOK_SENTENCES, notebook_html
@@ -65,6 +66,7 @@ class Labeller:
     def __init__(self, model: Model, tokenizer: Tokenizer, method: str = "forest") -> None:
         self.model, self.tokenizer, self.method = model, tokenizer, method
         self._key = os.urandom(16)  # tells other processes that they have this labeller already
+        self._warm: set[str] = set()
 
     @classmethod
     def train(
@@ -152,7 +154,18 @@ class Labeller:
         return map_batches(Labeller._label_batch, self, stream, jobs, threads)
 
     def _label_batch(self, batch: Batch) -> Batch:
-        return label_batch(self.model, self.tokenizer, batch)
+        with self._until_warm("label"):
+            results = label_batch(self.model, self.tokenizer, batch)
+        if any(frame.arguments for result in results for frame in result.frames):
+            self._warm.add("label")
+        return results
+
+    def _until_warm(self, work: str) -> AbstractContextManager[Any]:
+        """First batches import modules, and a child forked meanwhile would wait for those for ever.
+
+        So until one has gone the whole way, they hold the lock that a fork waits for.
+        """
+        return nullcontext() if work in self._warm else global_compiler_lock
 
     def table(
         self, texts: Iterable[Sentence | str], ids: Iterable[Any] | None = None, *, jobs: int = 1
@@ -203,7 +216,10 @@ class Labeller:
         sentences = [part for item in batch for part in split(item, self.tokenizer)]
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
         inputs = [as_in_training(sentences[i], self.tokenizer) for i in wanted]
-        found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
+        with self._until_warm("derive"):
+            found = dict(zip(wanted, self.model.derivations(inputs) if inputs else [], strict=True))
+        if found:
+            self._warm.add("derive")
         return [_own_words(found.get(i), sentence) for i, sentence in enumerate(sentences)]
 
     def lexicon(self, *names: str) -> dict[str, dict[str, float]]:

@@ -43,12 +43,14 @@ def render(
     roles: Iterable[str] | None = None,
     colour: bool = False,
     width: int = 100,
+    all_predicates: bool = False,
 ) -> Iterator[str]:
     """Yield the text of labelled sentences, lazily, a sentence at a time.
 
     "pretty" and "html" show derivations too if given a source of them, `labeller.derivations`.
     "csv" and "tsv" have a column for each of `roles`, `labeller.roles`. Without those they read all
-    the sentences first, and have the roles that occur.
+    the sentences first, and have the roles that occur. "allennlp" lists nouns and adjectives
+    only with `all_predicates`.
     """
     table = None
     if format in ("csv", "tsv"):
@@ -57,7 +59,7 @@ def render(
             roles = {a.role for s in sentences for frame in s.frames for a in frame.arguments}
         table = Table(roles)
     stream = batches(sentences) if derivations else ([sentence] for sentence in sentences)
-    return render_batches(stream, format, derivations, table, colour, width)
+    return render_batches(stream, format, derivations, table, colour, width, all_predicates)
 
 
 def render_batches(
@@ -67,6 +69,7 @@ def render_batches(
     table: Table | None = None,
     colour: bool = False,
     width: int = 100,
+    all_predicates: bool = False,
 ) -> Iterator[str]:
     """`render` for batches: all the text of one is yielded before the next is asked for."""
     sentences = (sentence for batch in stream for sentence in batch)
@@ -82,7 +85,8 @@ def render_batches(
             for number, (sentence, tree) in enumerate(with_derivations(stream, derivations))
         )
     if format == "allennlp":
-        return (json.dumps(to_allennlp(s), ensure_ascii=False) + "\n" for s in sentences)
+        objects = (to_allennlp(sentence, all_predicates) for sentence in sentences)
+        return (json.dumps(found, ensure_ascii=False) + "\n" for found in objects)
     if format not in OUTPUT_FORMATS:
         choices = ", ".join([*VIEWS, *OUTPUT_FORMATS])
         raise InputError(f"unknown format {format!r}; choose one of {choices}")

@@ -14,7 +14,7 @@ import pytest
 
 import ccg
 import cli
-from srl import Labeller, output, read_corpus
+from srl import Frame, Labeller, output, read_corpus
 from srl.corpus import OUTPUT_FORMATS, SAMPLE
 from srl.methods import METHODS
 from tests.toy import ToyModel
@@ -343,3 +343,11 @@ def test_lines_end_in_lf_on_any_system(toy_file, monkeypatch):
     monkeypatch.setattr(sys, "stdout", windows)
     cli.main(["label", "--model", str(toy_file), "--text", "東京"])
     assert windows.buffer.getvalue() == "東京\n  (no predicates)\n".encode()
+
+
+def test_allennlp_lists_nouns_only_on_request(label, monkeypatch):
+    noun = Frame(0, "destroy.01", kind="noun")
+    monkeypatch.setattr(ToyModel, "_frames", lambda *_: [noun])
+    command = ("--text", "Destruction", "--format", "allennlp")
+    found = [label(*command), label(*command, "--all-predicates")]
+    assert [len(json.loads(done.out)["verbs"]) for done in found] == [0, 1]

@@ -3,6 +3,7 @@
 import gc
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -138,3 +139,21 @@ def test_a_program_that_ends_mid_stream_leaves_nothing_behind(ending, printed):
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", STREAM + ending]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
     assert (done.stdout.split(), done.stderr) == (printed.split() * 2, "")
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_forked_during_the_first_batch_is_sound(toy, tmp_path, monkeypatch):
+    (tmp_path / "slow_module.py").write_text("import time; time.sleep(0.2)")
+    monkeypatch.syspath_prepend(tmp_path)
+    label = toy.model.label
+    monkeypatch.setattr(toy.model, "label", lambda b: __import__("slow_module") and label(b))
+    thread = threading.Thread(target=toy, args=["Ann fed it."])
+    thread.start()
+    while "slow_module" not in sys.modules and thread.is_alive():
+        time.sleep(0.001)
+    if not (child := os.fork()):
+        signal.alarm(10)
+        os._exit(len(list(toy.label(["Ann fed it."] * 7, jobs=2))))
+    thread.join()
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
