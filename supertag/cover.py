@@ -15,6 +15,8 @@ Constraint = frozenset[int]
 
 
 class Cover(NamedTuple):
+    """Variables that meet every constraint."""
+
     chosen: set[int]
     bound: int  # no cover is smaller than this
 
@@ -82,7 +84,6 @@ def _greedy(constraints: list[Constraint]) -> set[int]:
 
 
 def _integer_program(constraints: list[Constraint], start: Cover, time_limit: float) -> Cover:
-
     problem = pulp.LpProblem("cover", pulp.LpMinimize)
     variables = {
         number: problem.add_variable(f"g{number}", cat="Binary")

@@ -103,6 +103,8 @@ class Hmm(NamedTuple):
 
 
 class Expectations(NamedTuple):
+    """What forward-backward finds."""
+
     log_likelihood: float
     transitions: np.ndarray  # expected counts, shaped like the parameters
     emissions: np.ndarray
@@ -110,6 +112,8 @@ class Expectations(NamedTuple):
 
 
 class Fit(NamedTuple):
+    """How EM ended."""
+
     hmm: Hmm
     iterations: int
     converged: bool  # otherwise the limit on iterations stopped it
@@ -167,6 +171,7 @@ def _forward_backward(
     transitions: np.ndarray,
     emissions: np.ndarray,
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Expectations`, from `transitions` [tags, tags] and `emissions` [entries]."""
     tokens, first_entry, first_node, entry_tag = layout
     # The forward values are scaled to sum to 1 at each token, and become posteriors in place.
     alpha = np.zeros(first_node[-1])
@@ -216,6 +221,7 @@ def _viterbi(
     transitions: np.ndarray,
     emissions: np.ndarray,
 ) -> tuple[float, np.ndarray]:
+    """The best path's score and each token's entry on it. The parameters are logarithms."""
     tokens, first_entry, first_node, entry_tag = layout
     best = np.full(first_node[-1], -np.inf)
     back = np.zeros(first_node[-1], np.int32)

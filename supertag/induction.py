@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
 from supertag import hmm, minimisation
@@ -22,6 +23,8 @@ _REOPENED = 0.01  # the weight of the initial parameters, which let in what a re
 
 
 class Induced(NamedTuple):
+    """What `induce` returns."""
+
     tagged: list[TaggedSentence]
     summary: list[str]  # how each stage ended
     first: list[TaggedSentence]  # the tags of EM alone, before any minimisation
@@ -30,7 +33,7 @@ class Induced(NamedTuple):
 
 def induce(
     sentences: Sequence[Sequence[str]],
-    dictionary: TagDictionary,
+    dictionary: TagDictionary | StrPath,
     *,
     start: str = "auto",
     minimise: str = "none",
@@ -50,6 +53,8 @@ def induce(
         raise InputError("the iterations cannot be negative, and the time limit must be positive")
     if not any(sentences):
         raise InputError("there is no text to tag; give one tokenised sentence a line")
+    if not isinstance(dictionary, TagDictionary):
+        dictionary = TagDictionary.load(dictionary)
     trellis = Trellis.build(sentences, dictionary.lookup)
     start, transitions = _transitions(trellis.tags, start)
     summary = [f"{len(trellis.tags) - 1:,} tags, {start} start"]

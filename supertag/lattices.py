@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ccg import Category, Forests, Lattices, Parser
+from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from supertag import hmm
 from supertag.combinability import informed_transitions
@@ -54,19 +55,20 @@ def _within(cell: dict[str, float], beta: float) -> dict[str, float]:
 def seed_lattices(
     sentences: Words,
     pos: Words | None,
-    lexicon: SeedLexicon,
+    lexicon: SeedLexicon | StrPath,
     *,
     minimise: bool = False,
     progress: Progress = silent,
 ) -> Lattices:
     """Score the lexicon's categories with an HMM, and keep enough of them for a spanning parse."""
+    seed = lexicon if isinstance(lexicon, SeedLexicon) else SeedLexicon.load(lexicon)
     tags: Sequence[Sequence[str | None]] = pos or [(None,) * len(row) for row in sentences]
     trellis = Trellis.build(
         [
             [(word.lower(), tag) for word, tag in zip(words, row, strict=True)]
             for words, row in zip(sentences, tags, strict=True)
         ],
-        lambda token: lexicon.lookup(*token),
+        lambda token: seed.lookup(*token),
     )
     # A lexicon, unlike a dictionary, lists the likeliest category first.
     word = trellis.entry_word
@@ -83,7 +85,7 @@ def seed_lattices(
     wide = trellis.sentences(_cells(trellis, model, preference))
 
     kept: dict[int, list[dict[Category, float]]] = {}
-    for numbers, forests in widening(Parser(lexicon.grammar), wide, sentences, (*BETAS, 0)):
+    for numbers, forests in widening(Parser(seed.grammar), wide, sentences, (*BETAS, 0)):
         kept.update(zip(numbers, forests.lattices.to_dicts(), strict=True))
         progress("Widening lattices", len(kept), len(sentences))
     return Lattices.from_dicts([kept[i] for i in range(len(sentences))], sentences, pos)

@@ -219,6 +219,7 @@ class MaxentTagger:
 
 @jit
 def _choices(features: np.ndarray, tables: _Tables) -> np.ndarray:
+    """The tags that a token may take, from its `features` [features]."""
     word = features[0] // _WIDTH
     if tables.first_choice[word] == tables.first_choice[word + 1]:
         word = 0
@@ -287,6 +288,7 @@ def _learn(
 def _predict(
     features: np.ndarray, tables: _Tables, n: int, beta: float, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The best tags of `features` [tokens, features], their scores, and each token's end."""
     by_tag = np.empty(size, np.float32)
     tags, scores = [], []
     ends = np.empty(len(features), np.int64)

@@ -32,6 +32,8 @@ class Solution(NamedTuple):
 
 
 class Minimised(NamedTuple):
+    """The tag bigrams that the two programs chose, and how each program ended."""
+
     grammar: np.ndarray  # grammar[t, u]: tag u may follow tag t
     covering: np.ndarray  # the part of it that the first program chose
     cover: Solution

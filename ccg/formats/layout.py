@@ -44,6 +44,8 @@ class Drawable(Protocol):
 
 
 class Cell(NamedTuple):
+    """A constituent in a picture, under its words."""
+
     start: int
     end: int
     category: str

@@ -20,6 +20,8 @@ Lexicon = dict[str, dict[Category, float]]
 
 
 class Record(NamedTuple):
+    """One line's sentence."""
+
     words: Sequence[str]
     supertags: Sequence[Supertags]
     pos: Sequence[str] | None = None

@@ -21,7 +21,7 @@ from ccg.errors import RolecallError
 from evaluation.data.datasets import DOWNLOADED, EWT_SPLITS, data_root, staging
 from srl.corpus.blocks import Block, read_blocks, split_spaces
 from srl.corpus.brackets import read_spans
-from srl.corpus.conllu import word_rows
+from srl.corpus.layouts import word_rows
 
 GITHUB = "https://github.com"
 _TIMEOUT = 60  # seconds without a byte

@@ -44,7 +44,6 @@ def count_vectors(text: Callable[[], Iterable[Sequence[str]]]) -> Vectors:
 
     Neighbours are told apart by position, which makes the vectors syntactic rather than topical.
     """
-
     counts = Counter(word.lower() for sentence in text() for word in sentence)
     words = [word for word, count in counts.most_common(_COMMONEST) if count > 1]
     if len(words) < 2:
