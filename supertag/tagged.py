@@ -94,7 +94,7 @@ def _columns(lines: _Lines, column: int | None, path: StrPath) -> TaggedSentence
                 path,
                 number,
             )
-        # The other formats separate words by spaces, so a word cannot keep one.
+        # The other formats separate words and tags by spaces, so neither can keep one.
         words.append("_".join(fields[1 if conllu else 0].split()))
-        tags.append(fields[place - 1])
+        tags.append("_".join(fields[place - 1].split()))
     return TaggedSentence(tuple(words), tuple(tags))

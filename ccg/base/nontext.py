@@ -51,7 +51,8 @@ def check_text(head: bytes, path: str | os.PathLike[str]) -> None:
     head = head[:_HEAD]
     if head.startswith(_UTF16_MARKS):
         raise InputError("this is UTF-16 or UTF-32 text; save the file as UTF-8", path, 1)
-    if b"\0" in head:
+    # Scraped text may have a stray NUL. UTF-16 has one in each space and line end.
+    if head.count(b"\0") > 1 or head.endswith((b"\n\0", b"\0\n")):
         raise _named(head, path) or InputError(
             "this is UTF-16 text or a binary file, as it has NUL bytes; save the file as UTF-8",
             path,

@@ -166,3 +166,11 @@ def test_induction_refuses_nonsense():
 
 def test_the_manual_runs(tmp_path):
     assert run_page("docs/supertag.md", tmp_path) > 0
+
+
+def test_a_dictionary_and_a_lexicon_may_be_paths(tmp_path):
+    (tmp_path / "tags").write_text("the D\ncat N\n")
+    assert induce([["the", "cat"]], str(tmp_path / "tags")).tagged[0].tags == ("D", "N")
+    (tmp_path / "seed").write_text("word the * NP/N\nother N\n")
+    lattices = seed_lattices([["the", "cat"]], None, str(tmp_path / "seed"))
+    assert [list(map(str, cell)) for cell in lattices.to_dicts()[0]] == [["NP/N"], ["N"]]

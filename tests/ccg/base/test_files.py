@@ -56,6 +56,7 @@ NOT_TEXT = {
     "little": (TEXT.encode("utf-16-le"), "UTF-16.*UTF-8"),
     "big": (TEXT.encode("utf-16-be"), "UTF-16.*UTF-8"),
     "russian": ("Да\nНет\n".encode("utf-16-le"), "UTF-16"),
+    "word": ("Да\n".encode("utf-16-be"), "UTF-16"),
     "latin": ("BMW a été vendu.\n".encode("latin-1"), ":1: this is not UTF-8"),
     "late": (b"Fine.\n" * 9999 + b"caf\xe9\n", ":10000: this is not UTF-8"),
     "cut.gz": (gzip.compress(TEXT.encode())[:-9], "whole gzip"),
@@ -79,7 +80,7 @@ def test_what_is_not_text_is_refused_by_what_it_is(tmp_path, name):
         *("<b>Ann</b> left.", "<b>Ann left.</b>", "<html> opens a page.", "<s> Ann left . </s>"),
         *("<!-- a note -->", '<h1 align="center">Title</h1>', "<3 you", "{\\rtf1 opens RTF."),
         *("<bodyguard> Stop! </bodyguard>", "<" + "x" * 72 + "text>", "x" * 257 + "ustar"),
-        *("", "\x0cPage two", "x" * 2000 + "\0"),
+        *("", "\x0cPage two", "Ann\0 left.", "x" * 2000 + "\0"),
     ],
     ids=lambda line: ascii(line[:20]),
 )
