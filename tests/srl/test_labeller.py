@@ -141,7 +141,7 @@ def test_bad_models_get_clear_errors(toy_file, tmp_path):
         "chart file, not a model": lambda: save_arrays(path, "chart", 1, meta, arrays),
         "newer": lambda: save_arrays(path, "model", MODEL_FORMAT + 1, meta, arrays),
         "'future', is new": lambda: save_arrays(path, "model", 1, {"method": "future"}, {}),
-        "incomplete": lambda: save_arrays(path, "model", 1, meta, {}),
+        "lacks a part": lambda: save_arrays(path, "model", 1, meta, {}),
         "No such file": path.unlink,
     }
     for message, make in faults.items():

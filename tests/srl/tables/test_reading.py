@@ -6,6 +6,7 @@ import pytest
 
 from ccg.errors import InputError
 from srl.tables.reading import read_table
+from tests.mutants import check_mutants, mutate_text
 
 
 @pytest.fixture
@@ -42,17 +43,15 @@ def test_tables_read_as_they_were_saved(read):
         assert read(text, rng.choice(["csv", "tsv"]), id_column="id") == rows, text
 
 
-def test_a_damaged_table_is_read_or_refused_with_its_line(read):
-    rng, refused = random.Random(1), 0
-    for text, _ in (saved(rng) for _ in range(400)):
-        at = rng.randrange(len(text))
-        mutant = text[:at] + rng.choice(['"', ",", "\n", "\r", "\t", ""]) + text[at + 1 :]
-        try:
-            read(mutant, id_column="id")
-        except InputError as error:
-            refused += 1
-            assert error.path and error.line, mutant
-    assert 40 < refused < 360
+def test_a_damaged_table_is_read_or_refused_with_its_line(tmp_path):
+    path = tmp_path / "t.csv"
+    check_mutants(
+        path,
+        lambda rng: path.write_bytes(mutate_text(saved(rng)[0].encode(), rng)),
+        lambda name: list(read_table(name, "csv", "text", "id")),
+        400,
+        lines="empty|binary|UTF",
+    )
 
 
 def test_a_long_cell_is_read_and_pythons_own_limit_stays(read):
