@@ -1,5 +1,6 @@
 """Reading a grammar file into plain lists. docs/ccg-grammar.md describes the format."""
 
+import io
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -98,9 +99,14 @@ class GrammarFile:
                 raise ValueError
 
 
+def lines_of(text: str) -> list[str]:
+    """The lines with their ends. `splitlines` would also cut a comment at a form feed."""
+    return io.StringIO(text.removeprefix("\ufeff"), newline="").readlines()
+
+
 def read_grammar(text: str, path: StrPath | None = None) -> GrammarFile:
     grammar = GrammarFile()
-    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if not (fields := line.partition("#")[0].split()):
             continue
         rare = len(fields) > 1 and fields[0].lower() == "rare"

@@ -10,7 +10,7 @@ from ccg.derivation import Derivation, Parse
 from ccg.errors import InputError
 from ccg.grammar import analysis
 from ccg.grammar.coindexation import is_modifier
-from ccg.grammar.file import read_grammar
+from ccg.grammar.file import lines_of, read_grammar
 from ccg.grammar.rules import Rule
 from ccg.grammar.steps import Combiner
 
@@ -27,7 +27,7 @@ class Grammar(Combiner):
 
     def without_rare(self) -> Grammar:
         """The grammar less its `rare` lines: quicker to parse with, but fewer sentences span."""
-        lines = self._text.splitlines(keepends=True)
+        lines = lines_of(self._text)
         return Grammar("".join(line for line in lines if line.lower().split()[:1] != ["rare"]))
 
     @staticmethod

@@ -11,8 +11,8 @@ from functools import cache
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays
-from ccg.category import Category
+from ccg.base.arrayfile import Arrays, are_finite, are_indices, is_array, require
+from ccg.category import MAX_LENGTH, Category
 from ccg.grammar.grammar import Grammar
 from ccg.grammar.normal_form import (
     Form,
@@ -140,9 +140,34 @@ class RuleTable:
             state = State(sign, forms[form], *rest)
             self._state_ids[state] = len(self._states)
             self._states.append(state)
+        require(self._fit(saved), "the parser's tables")
         for name, rows in self._rows().items():
             rows.reset(saved[name])
         self._insert(np.array(saved["pairs"], np.int64))
+
+    def _fit(self, saved: Arrays) -> bool:
+        """Whether every number in saved tables is that of a state, step, rule or recipe."""
+        states, steps, pairs = saved["state_rows"], saved["steps"], saved["pairs"]
+        size = len(steps)
+        return (
+            is_array(states, np.int64, len(self._states), 9)
+            and is_array(steps, np.int32, size, 3)
+            and is_array(pairs, np.int64, None, 2)
+            and is_array(saved["recipes"], np.int32, None)
+            and saved["rules"].shape == saved["penalties"].shape == (size,)
+            and are_indices(saved["rules"], len(Rule))
+            and are_finite(saved["penalties"])
+            and are_indices(saved["recipes"], MAX_LENGTH * 2, -1)
+            and are_indices(steps[:, kernels.RESULT], len(states))
+            and are_indices(steps[:, kernels.RECIPE], len(saved["recipes"]))
+            and are_indices(steps[:, kernels.RARE], 2)
+            and are_indices(states[1:, kernels.CATEGORY], len(self.categories))
+            and are_indices(states[:, kernels.UNARY_FIRST : kernels.ROOT_STEP], size + 1)
+            and are_indices(states[:, kernels.ROOT_STEP], size, -1)
+            and are_indices(states[:, kernels.GLUE_COST], _LAST_RESORT_COST + 1)
+            and are_indices(pairs[:, 1] >> 32, size + 1)
+            and are_indices((pairs[:, 1] >> 32) + (pairs[:, 1] & 0xFFFF), size + 1)
+        )
 
     def arrays(self) -> kernels.Tables:
         return kernels.Tables(

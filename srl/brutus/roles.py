@@ -12,7 +12,7 @@ lazy from scipy.sparse import csr_matrix
 lazy from sklearn.linear_model import LogisticRegression
 
 from ccg import Category, Forests, Trees
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, are_finite, are_indices, are_strings, require
 from ccg.base.files import read_lines
 from ccg.errors import InputError
 from srl.brutus.edges import Joined, count_edges
@@ -303,8 +303,14 @@ class RoleModel:
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> RoleModel:
         def stage(name: str) -> Maxent:
-            return Maxent(*(arrays[f"{name}.{part}"] for part in Maxent._fields))
+            rows, weights, bias = (arrays[f"{name}.{part}"] for part in Maxent._fields)
+            require(rows.ndim == 1 and are_indices(rows, len(weights)), name)
+            require(len(rows) >= len(meta["vocabulary"]), name)
+            require(bias.ndim == 1 and bias.size and weights.shape[1:] == bias.shape, name)
+            require(are_finite(weights) and are_finite(bias), name)
+            return Maxent(rows, weights, bias)
 
+        require(all(are_strings(meta[x]) for x in ("vocabulary", "roles", "exceptions")), "roles")
         return cls(
             {value: number for number, value in enumerate(meta["vocabulary"])},
             tuple(meta["roles"]),

@@ -8,7 +8,7 @@ import numpy as np
 lazy from scipy.sparse import csc_array
 lazy from sklearn.tree import DecisionTreeClassifier
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, are_indices, are_strings, is_array, require
 from ccg.base.jit import jit
 
 Row = Sequence[str]
@@ -95,4 +95,17 @@ class DecisionTree:
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> DecisionTree:
         nodes = _Nodes(*(np.array(arrays[name]) for name in _Nodes._fields))
-        return cls(meta["labels"], meta["values"], nodes)
+        labels, values, size = meta["labels"], meta["values"], len(nodes.value)
+        inner = np.flatnonzero(nodes.value >= 0)
+        require(
+            size
+            and all(is_array(x, np.int32, size) for x in nodes[:-1])
+            and is_array(nodes.confidence, np.float32, size)
+            and all(((inner < x[inner]) & (x[inner] < size)).all() for x in (nodes.no, nodes.yes))
+            and are_indices(nodes.column[inner], len(values))
+            and are_indices(nodes.label, len(labels))
+            and are_strings(labels)
+            and all(type(n) is int and 0 <= n < 2**31 for known in values for n in known.values()),
+            "a decision tree",
+        )
+        return cls(labels, values, nodes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, are_strings, require
 from ccg.base.progress import Progress, silent
 from srl.ltag.candidates import Candidate, Parse
 from srl.ltag.decision_tree import DecisionTree
@@ -186,6 +186,9 @@ class TagModel:
             return {k.split(".")[1]: a for k, a in arrays.items() if k.startswith(f"{name}.")}
 
         kinds = [kind for kind in ("deep", "distant") if kind in meta]
+        usual, senses = Predicates(**meta["predicates"])
+        require(isinstance(usual, dict) and are_strings([*senses.values()]), "the predicates")
+        require(are_strings(meta["roles"]), "the roles")
         return cls(
             TrigramTagger.from_state(meta["tagger"], own("tagger")),
             Predicates(**meta["predicates"]),

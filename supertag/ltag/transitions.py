@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccg.base.arrayfile import are_indices, are_offsets, is_array
 from ccg.base.jit import jit
 
 # Witten-Bell smoothing, with each distinct successor counted as this many unseen events.
@@ -29,6 +30,23 @@ class Transitions(NamedTuple):
     first_trigram: np.ndarray  # by bigram
     trigram_tag: np.ndarray
     trigram_share: np.ndarray
+
+    def fit(self, tags: int) -> bool:
+        """Whether the kernels stay inside these, given so many tags besides the boundary."""
+        size, bigrams, trigrams = tags + 1, len(self.bigram_tag), len(self.trigram_tag)
+        shares = [(self.unigram, size), (self.tag_rest, size), (self.trigram_share, trigrams)]
+        shares += [(self.bigram_share, bigrams), (self.bigram_rest, bigrams)]
+        return (
+            all(is_array(x, np.float32, n) and ((x >= 0) & (x <= 1)).all() for x, n in shares)
+            and is_array(self.affinity, np.float32, None, None)
+            and all(
+                is_array(classes, np.int32, size) and are_indices(classes, count)
+                for classes, count in zip(self[1:3], self.affinity.shape, strict=True)
+            )
+            and all(is_array(x, np.int32, None) for x in (self.bigram_tag, self.trigram_tag))
+            and are_offsets(self.first_bigram, size, bigrams)
+            and are_offsets(self.first_trigram, bigrams, trigrams)
+        )
 
 
 class Lattice(NamedTuple):
@@ -125,7 +143,7 @@ def viterbi(t: Transitions, lattice: Lattice, beam: float) -> np.ndarray:
     width = (first_choice[1:] - first_choice[:-1]).max()
     # A state is the last two words' choices; `contexts` holds its bigram's number.
     scores, contexts = np.empty((2, width, width)), np.empty((2, width, width), np.int32)
-    back = np.empty(((first_word[1:] - first_word[:-1]).max() + 1, width, width), np.uint8)
+    back = np.zeros(((first_word[1:] - first_word[:-1]).max() + 1, width, width), np.uint8)
     alive = np.empty(width, np.int64)
     for sentence in range(len(first_word) - 1):
         start, length = first_word[sentence], first_word[sentence + 1] - first_word[sentence]

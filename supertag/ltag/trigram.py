@@ -5,7 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import (
+    Arrays,
+    are_finite,
+    are_indices,
+    are_offsets,
+    are_strings,
+    is_array,
+    require,
+)
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
 from supertag.ltag import context, emissions, transitions
@@ -29,6 +37,21 @@ class _Emissions(NamedTuple):
     choice_probability: np.ndarray  # P(tag | entry)
     case_probability: np.ndarray  # [tag, case]
     likeliest: np.ndarray  # by entry, a tag with its likeliest POS
+
+    def fit(self, tags: int, entries: int) -> bool:
+        """Whether each of so many entries has 1 to 255 of so many tags."""
+        choices, sizes = len(self.choice_tag), np.diff(self.first_choice)
+        return (
+            are_offsets(self.first_choice, entries, choices)
+            and are_indices(sizes, 256, 1)
+            and is_array(self.choice_tag, np.int32, choices)
+            and is_array(self.likeliest, np.int32, entries)
+            and are_indices(self.choice_tag, tags)
+            and are_indices(self.likeliest, tags)
+            and is_array(self.choice_probability, np.float32, choices)
+            and is_array(self.case_probability, np.float32, tags, emissions.CASES)
+            and all(((x > 0) & (x < 2)).all() for x in self[2:4])
+        )
 
 
 def _numbered(values: Iterable[Hashable]) -> np.ndarray:
@@ -189,10 +212,16 @@ class TrigramTagger:
         # Copies: kernels are compiled for writable arrays, and would be again for mapped ones.
         emit = _Emissions(*(np.array(arrays[name]) for name in _Emissions._fields))
         move = Transitions(*(np.array(arrays[name]) for name in Transitions._fields))
-        near = None
+        frames, entries, near = meta["frames"], meta["entries"], None
+        require(are_strings(frames) and are_strings(entries) and " " in entries, "the supertagger")
+        require(emit.fit(len(frames), len(entries)) and move.fit(len(frames)), "the supertagger")
         if "weights" in arrays:
             near = Context(arrays["weights"].astype(np.float32), np.array(arrays["parts"]))
-        return cls(meta["frames"], meta["entries"], emit, move, near)
+            weights, parts = near
+            require(weights.ndim == 1 and are_finite(weights), "weights")
+            shaped = is_array(parts, np.uint32, len(frames), None) and parts.size
+            require(shaped and are_indices(parts, len(weights)), "parts")
+        return cls(frames, entries, emit, move, near)
 
 
 def _cases(sentences: Words) -> np.ndarray:

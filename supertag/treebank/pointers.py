@@ -10,7 +10,9 @@ from ccg.errors import InputError
 from supertag.roles import role_piece
 from supertag.treebank.tree import EMPTY, Tree
 
-_LABEL = re.compile(r"(\d+:\d+(?:[*,;]\d+:\d+)*)-(rel|ARG[0-9A]|ARGM(?:-[A-Z]{3}$)?)", re.I)
+_NUMBER = r"\d{1,9}"
+_NODE = rf"{_NUMBER}:{_NUMBER}"
+_LABEL = re.compile(rf"({_NODE}(?:[*,;]{_NODE})*)-(rel|ARG[0-9A]|ARGM(?:-[A-Z]{{3}}$)?)", re.I)
 
 Span = tuple[int, int]
 
@@ -42,7 +44,7 @@ def read_pointers(path: StrPath) -> dict[str, list[Instance]]:
         fields = line.split(None, 6)
         if not fields:
             continue
-        if len(fields) < 7 or not (fields[1].isdecimal() and fields[2].isdecimal()):
+        if len(fields) < 7 or not all(re.fullmatch(_NUMBER, field) for field in fields[1:3]):
             columns = "file, sentence, terminal, tagger, sense, inflection and labels"
             raise InputError(f"expected PropBank I's columns: {columns}", path, number)
         name, sentence, terminal, _, sense, _, labels = fields

@@ -251,4 +251,4 @@ def test_a_grammar_file_sets_rules_roots_and_penalties(tmp_path):
 )
 def test_a_bad_grammar_line_is_named(line, message):
     with pytest.raises(InputError, match=f"my.grammar:2: .*{message}"):
-        Grammar(f"root S 0\n{line}", "my.grammar")
+        Grammar(f"root S 0 # one\u2028comment\r\n{line}", "my.grammar")
