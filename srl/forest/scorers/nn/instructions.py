@@ -1,11 +1,12 @@
-"""The inner loops of the integer matrix product, in LLVM's IR, for each kind of processor.
+"""The inner loops of the matrix products, in LLVM's IR, for each kind of processor.
 
 All read the same arrays and give the same sums; only the instructions and the tiles differ. The
 choice is made as a kernel compiles, for numba's target, by which numba also keys its cache.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import batched
 from typing import Any, NamedTuple
 
 from llvmlite import binding, ir
@@ -20,6 +21,7 @@ I8, I16, I32, I64, FLOAT = *map(ir.IntType, (8, 16, 32, 64)), ir.FloatType()
 
 Value = Any  # an IR value. Bytes travel four to a lane, in vectors of 32-bit integers.
 Builder = ir.IRBuilder
+Tiles = Sequence[tuple[int, int]]  # (rows, vectors) of sums that fit the registers, down to one row
 
 
 def _call(b: Builder, name: str, result: ir.Type, *arguments: Value) -> Value:
@@ -69,7 +71,7 @@ def _widen(b: Builder, halves: Value) -> Value:
 class Instructions(NamedTuple):
     step: Callable[[Builder, Value, Value, Value], Value]  # (total, inputs, weights) -> total
     lanes: int
-    tiles: Sequence[tuple[int, int]]  # (rows, vectors) of sums that fit the registers, to one row
+    tiles: Tiles
     narrow: bool = False  # a run is summed in 16 bits, which the weights must be made to fit
     signed: bool = False  # the inputs are bytes from -128, not from 0
 
@@ -82,6 +84,7 @@ INSTRUCTIONS = {
     "ARM dot product": Instructions(_sdot, 4, [(4, 4), (1, 8)], signed=True),
     "plain": Instructions(_plain, 4, [(4, 1), (1, 4)], narrow=True),
 }
+_REAL_TILES = {16: [(12, 2), (4, 2), (1, 2)], 8: [(6, 2), (2, 4), (1, 4)], 4: [(3, 4), (1, 8)]}
 
 # A processor's name implies features that its list may not show, so see what LLVM makes of these.
 _PROBE = """
@@ -199,23 +202,38 @@ def _tile(
             b.store(value, _place(b, a.out, real, row, a.count, panel, PANEL, column), align=4)
 
 
-def emit_product(b: Builder, use: Instructions, a: Operands) -> None:
-    """Emit the whole product. A panel stays in the nearest cache while the rows pass by it."""
-    with cgutils.for_range(b, a.count) as panels:
+def _over_tiles(
+    b: Builder, lanes: int, tiles: Tiles, rows: Value, count: Value
+) -> Iterator[tuple[list[Value], Value, list[Value]]]:
+    """Emit loops over the output; inside each, yield a tile's rows, its panel and its columns.
+
+    A panel stays in the nearest cache while the rows pass by it.
+    """
+    loop = partial(cgutils.for_range_slice, b)
+    with cgutils.for_range(b, count) as panels:
         done = I64(0)
-        for height, vectors in use.tiles:
-            end = b.sub(a.rows, b.urem(b.sub(a.rows, done), I64(height)))
+        for height, vectors in tiles:
+            end = b.sub(rows, b.urem(b.sub(rows, done), I64(height)))
             with (
-                cgutils.for_range_slice(b, I64(0), I64(PANEL), I64(vectors * use.lanes)) as (
-                    left,
-                    _,
-                ),
-                cgutils.for_range_slice(b, done, end, I64(height)) as (top, _),
+                loop(I64(0), I64(PANEL), I64(vectors * lanes)) as (left, _),
+                loop(done, end, I64(height)) as (top, _),
             ):
-                rows = [b.add(top, I64(r)) for r in range(height)]
-                at = [b.add(left, I64(v * use.lanes)) for v in range(vectors)]
-                _tile(b, use, a, rows, panels.index, at)
+                at = [b.add(left, I64(v * lanes)) for v in range(vectors)]
+                yield [b.add(top, I64(r)) for r in range(height)], panels.index, at
             done = end
+
+
+def emit_product(b: Builder, use: Instructions, a: Operands) -> None:
+    for tile in _over_tiles(b, use.lanes, use.tiles, a.rows, a.count):
+        _tile(b, use, a, *tile)
+
+
+def _arrays(context: Any, b: Builder, kinds: Sequence[Any], values: list[Value]) -> list[Any]:
+    return [context.make_array(kind)(context, b, v) for kind, v in zip(kinds, values, strict=False)]
+
+
+def _instructions(context: Any) -> Instructions:
+    return INSTRUCTIONS[choose(*context.codegen().magic_tuple())]
 
 
 @intrinsic
@@ -225,16 +243,44 @@ def multiply(
     """In a kernel: fill `out`. The arrays are contiguous, and nothing checks their shapes."""
 
     def generate(context: Any, b: Builder, signature: Any, values: list[Value]) -> None:
-        arrays = [
-            context.make_array(t)(context, b, v)
-            for t, v in zip(signature.args, values, strict=True)
-        ]
+        arrays = _arrays(context, b, signature.args, values)
         count, runs = (b.extract_value(arrays[2].shape, k) for k in (0, 1))
         rows = b.extract_value(arrays[5].shape, 0)
-        use = INSTRUCTIONS[choose(*context.codegen().magic_tuple())]
-        emit_product(b, use, Operands(*(array.data for array in arrays), rows, runs, count))
+        operands = Operands._make([*(array.data for array in arrays), rows, runs, count])
+        emit_product(b, _instructions(context), operands)
 
     return types.void(inputs, ranges, panels, offsets, columns, out), generate
+
+
+@intrinsic
+def add_reals(typing: Any, x: Any, panels: Any, out: Any, first: Any) -> Any:
+    """In a kernel: add x [rows, k] times rows `first` to `first` + k of the weights to `out`.
+
+    All are float32. `x` may have any strides; `panels` [panels, depth, PANEL] and `out`
+    [rows, panels × PANEL] are contiguous. Each sum is taken in order, whatever the tile.
+    """
+
+    def generate(context: Any, b: Builder, signature: Any, values: list[Value]) -> None:
+        x, panels, out = _arrays(context, b, signature.args[:3], values)
+        rows, length = cgutils.unpack_tuple(b, x.shape)
+        down, across = (b.ashr(stride, I64(2)) for stride in cgutils.unpack_tuple(b, x.strides))
+        count, depth, _ = cgutils.unpack_tuple(b, panels.shape)
+        lanes = _instructions(context).lanes
+        real, fused = ir.VectorType(FLOAT, lanes), f"fmuladd.v{lanes}f32"
+        for own, panel, at in _over_tiles(b, lanes, _REAL_TILES[lanes], rows, count):
+            places = [_place(b, out.data, real, r, count, panel, PANEL, c) for r in own for c in at]
+            totals = [cgutils.alloca_once_value(b, b.load(place, align=4)) for place in places]
+            with cgutils.for_range(b, length) as loop:
+                line, k = b.add(values[3], loop.index), b.mul(loop.index, across)
+                weights = [_load(b, panels.data, real, panel, depth, line, PANEL, c) for c in at]
+                for row, sums in zip(own, batched(totals, len(at), strict=True), strict=True):
+                    item = _spread(b, _load(b, x.data, FLOAT, row, down, k), lanes)
+                    for total, w in zip(sums, weights, strict=True):
+                        b.store(_call(b, fused, real, item, w, b.load(total)), total)
+            for total, place in zip(totals, places, strict=True):
+                b.store(b.load(total), place, align=4)
+
+    return types.void(x, panels, out, types.int64), generate
 
 
 def _extreme(name: str) -> Any:

@@ -7,6 +7,8 @@ and bounds the cell, so that the output needs no squashing.
 import numpy as np
 
 from ccg.base.jit import jit_inline, jit_vector
+from srl.forest.scorers.nn.instructions import PANEL
+from srl.forest.scorers.nn.reals import add_product, in_panels, matmul
 
 F = np.float32
 GATES = 3  # forget, output, update
@@ -27,17 +29,17 @@ class Recurrence:
         self._gates, self._recurrent = inputs.reshape(-1, 2, GATES, size), recurrent
         cells, states = np.empty((2, len(inputs), 2, size), F)
         self._kept = *longest_first(starts), mask, cells, states
-        _forward(self._gates, recurrent, *self._kept)
+        _forward(self._gates, tuple(map(in_panels, recurrent)), *self._kept)
         self.states = states.reshape(-1, 2 * size)
 
     def backward(self, grad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From the gradient of `states`, those of the inputs and of the recurrent weights."""
         gates, size = self._gates, self._recurrent.shape[1]
         before = np.zeros((2, len(gates), size), F)
-        transposed = np.ascontiguousarray(self._recurrent.transpose(0, 2, 1))
+        transposed = tuple(in_panels(weights.T) for weights in self._recurrent)
         _backward(gates, transposed, *self._kept, grad.reshape(-1, 2, size), before)
         by_direction = gates.reshape(-1, 2, GATES * size)
-        to_recurrent = np.stack([before[d].T @ by_direction[:, d] for d in range(2)])
+        to_recurrent = np.stack([matmul(before[d].T, by_direction[:, d]) for d in range(2)])
         return gates.reshape(-1, 2 * GATES * size), to_recurrent
 
 
@@ -71,7 +73,7 @@ def step(forget: F, output: F, update: F, cell: F) -> tuple[F, F, F, F, F]:
 @jit_vector
 def _forward(
     gates: np.ndarray,
-    recurrent: np.ndarray,
+    recurrent: tuple[np.ndarray, ...],
     first: np.ndarray,
     lengths: np.ndarray,
     mask: np.ndarray,
@@ -83,24 +85,24 @@ def _forward(
     for d in range(2):
         state = np.zeros((len(first), size), F)
         cell = np.zeros((len(first), size), F)
-        product = np.zeros((len(first), GATES * size), F)
-        carried = product.reshape(len(first), GATES, size)
+        carried = np.zeros((len(first), len(recurrent[d]) * PANEL), F)
         active = len(first)
         for t in range(lengths[0]):
             while lengths[active - 1] <= t:
                 active -= 1
             if t:
-                np.dot(state[:active], recurrent[d], product[:active])
+                add_product(state[:active], recurrent[d], carried)
             for b in range(active):
                 i = first[b] + (lengths[b] - 1 - t if d else t)
-                for g in range(2):
+                for g in range(GATES):
                     for k in range(size):
-                        half = F(0.5) * (gates[i, d, g, k] + carried[b, g, k])
-                        gates[i, d, g, k] = F(0.5) + F(0.5) * _tanh(half)
+                        gates[i, d, g, k] += carried[b, np.uint64(g * size + k)]
+                for k in range(GATES * size):
+                    carried[b, k] = 0
                 for k in range(size):
-                    update = _tanh(gates[i, d, 2, k] + carried[b, 2, k])
-                    gates[i, d, 2, k] = update
-                    cell[b, k] = update + gates[i, d, 0, k] * (cell[b, k] - update)
+                    own = step(gates[i, d, 0, k], gates[i, d, 1, k], gates[i, d, 2, k], cell[b, k])
+                    gates[i, d, 0, k], gates[i, d, 1, k], gates[i, d, 2, k] = own[0], own[1], own[2]
+                    cell[b, k] = own[3]
                 for k in range(size):
                     h = _GAIN * gates[i, d, 1, k] * cell[b, k]
                     cells[i, d, k], states[i, d, k] = cell[b, k], h
@@ -110,7 +112,7 @@ def _forward(
 @jit_vector
 def _backward(
     gates: np.ndarray,
-    transposed: np.ndarray,
+    transposed: tuple[np.ndarray, ...],
     first: np.ndarray,
     lengths: np.ndarray,
     mask: np.ndarray,
@@ -123,7 +125,7 @@ def _backward(
     size = gates.shape[3]
     one = F(1)
     for d in range(2):
-        to_state = np.zeros((len(first), size), F)
+        to_state = np.zeros((len(first), len(transposed[d]) * PANEL), F)
         to_cell = np.zeros((len(first), size), F)
         flat = np.zeros((len(first), GATES * size), F)
         to_gates = flat.reshape(len(first), GATES, size)
@@ -139,6 +141,7 @@ def _backward(
                     out = gates[i, d, 1, k]
                     to_gates[b, 1, k] = h * cells[i, d, k] * out * (one - out)
                     to_cell[b, k] += h * out
+                    to_state[b, k] = 0
                 for k in range(size):
                     keep, update = gates[i, d, 0, k], gates[i, d, 2, k]
                     written = to_cell[b, k] * (one - keep)
@@ -152,4 +155,4 @@ def _backward(
                     for k in range(size):
                         gates[i, d, g, k] = to_gates[b, g, k]
             if t:
-                np.dot(flat[:active], transposed[d], to_state[:active])
+                add_product(flat[:active], transposed[d], to_state)

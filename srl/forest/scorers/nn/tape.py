@@ -7,6 +7,7 @@ import numpy as np
 from ccg.base.arrayfile import Arrays
 from ccg.base.jit import jit_vector
 from srl.forest.scorers.nn.lstm import Recurrence
+from srl.forest.scorers.nn.reals import matmul
 
 Backward = Callable[[np.ndarray], None]
 
@@ -59,13 +60,13 @@ class Tape:
         """x @ weights[name], plus the bias `name.bias` if there is one."""
         weight = self[name]
         bias = self[name + ".bias"] if name + ".bias" in self.weights else None
-        value = x.value @ weight.value
+        value = matmul(x.value, weight.value)
         if bias:
             value += bias.value
 
         def backward(grad: np.ndarray) -> None:
-            x.add_grad(grad @ weight.value.T)
-            weight.add_grad(x.value.T @ grad)
+            x.add_grad(matmul(grad, weight.value.T))
+            weight.add_grad(matmul(x.value.T, grad))
             if bias:
                 bias.add_grad(grad.sum(0))
 
@@ -74,7 +75,9 @@ class Tape:
     def project(self, constant: np.ndarray, name: str) -> Tensor:
         """constant @ weights[name]."""
         weight = self[name]
-        return self.record(constant @ weight.value, lambda grad: weight.add_grad(constant.T @ grad))
+        return self.record(
+            matmul(constant, weight.value), lambda grad: weight.add_grad(matmul(constant.T, grad))
+        )
 
     def add(self, first: Tensor, second: Tensor) -> Tensor:
         def backward(grad: np.ndarray) -> None:
