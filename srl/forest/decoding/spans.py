@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccg.base.jit import jit_inline, jit_vector
+from srl.forest.simd import exp, most
 
 F = np.float32
 _NEGLIGIBLE = 1e-5  # spans less likely than this get no gradient
@@ -35,28 +36,28 @@ class SpanScores(NamedTuple):
 
 
 class _Chart(NamedTuple):
-    begin: np.ndarray  # exp(begin), each row scaled to a maximum of 1; likewise `end`
-    end: np.ndarray
-    offsets: np.ndarray  # the first span that begins at each pair; wider ones follow
+    """The spans that are not hopeless, in order of first pair."""
+
+    spans: np.ndarray  # [spans, 2]: first and last pair
     marginal: np.ndarray  # by span: its probability under any role
     roles: np.ndarray  # by span: the sum over roles of begin × end
+    begin: np.ndarray  # exp(begin), each row scaled to a maximum of 1, for the pairs in `spans`
+    end: np.ndarray  # likewise
     log_z: float
 
 
 def _chart(scores: SpanScores, windows: Windows) -> _Chart:
-    """Hopeless spans are left out."""
-    pairs = np.arange(len(scores.inside))
-    lengths = np.diff(windows.starts)
-    predicate = np.repeat(windows.predicate, lengths)
-    limit = np.where(pairs <= predicate, predicate, np.repeat(windows.starts[1:], lengths))
-    offsets = np.concatenate([[0], np.minimum(limit - pairs, len(scores.width)).cumsum()])
-    begin, end = np.empty_like(scores.begin), np.empty_like(scores.end)
-    peaks = np.stack([_shift(scores.begin, begin), _shift(scores.end, end)])
-    np.exp(begin, out=begin)
-    np.exp(end, out=end)
-    marginal, roles = np.empty(offsets[-1]), np.empty(offsets[-1], F)
-    log_z = _marginals(scores, windows, begin, end, peaks, offsets, marginal, roles)
-    return _Chart(begin, end, offsets, marginal, roles, log_z)
+    room = _count(windows.starts, windows.predicate, len(scores.width))
+    found = np.empty((room, 2), np.int64), np.empty(room), np.empty(room, F)
+    begin, end = np.empty((2, *scores.begin.shape), F)
+    first, log_z = _marginals(*scores, *windows, *found, begin, end)
+    return _Chart(found[0][first:], found[1][first:], found[2][first:], begin, end, log_z)
+
+
+def _count(starts: np.ndarray, predicates: np.ndarray, widest: int) -> int:
+    """No fewer than the spans of the windows."""
+    before, after = predicates - starts[:-1], starts[1:] - predicates
+    return min(int((before * before + after * after).sum() + starts[-1]) // 2, starts[-1] * widest)
 
 
 def span_loss(
@@ -78,7 +79,7 @@ def likely_spans(scores: SpanScores, windows: Windows) -> tuple[np.ndarray, np.n
     # The spans that begin at one word exclude each other, which bounds how many are likely.
     room = int(chart.marginal.sum() / _CANDIDATE) + 1
     found, probability = np.empty((room, 3), np.int64), np.empty(room)
-    count = _likely(chart, found, probability)
+    count = _likely(*chart[:5], found, probability)
     return found[:count], probability[:count]
 
 
@@ -101,64 +102,75 @@ def _log_add(a: float, b: float) -> float:
 
 
 @jit_vector
-def _shift(scores: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """Subtract each row's maximum and return it. The floor keeps products clear of underflow."""
-    peaks = np.empty(len(scores))
-    for i in range(len(scores)):
-        peak = scores[i, 0]
-        for r in range(scores.shape[1]):
-            peak = scores[i, r] if scores[i, r] > peak else peak
-        for r in range(scores.shape[1]):
-            out[i, r] = max(scores[i, r] - peak, F(-40))
-        peaks[i] = peak
-    return peaks
-
-
-@jit_vector
 def _marginals(
-    scores: SpanScores,
-    windows: Windows,
     begin: np.ndarray,
     end: np.ndarray,
-    peaks: np.ndarray,
-    offsets: np.ndarray,
+    inside: np.ndarray,
+    bracket: np.ndarray,
+    width: np.ndarray,
+    starts: np.ndarray,
+    predicates: np.ndarray,
+    diagonal: np.ndarray,
+    spans: np.ndarray,
     marginal: np.ndarray,
     roles: np.ndarray,
-) -> float:
-    """Forward-backward in log space; `marginal` first holds each span's score."""
-    forward, backward = np.zeros(len(begin) + 1), np.zeros(len(begin) + 1)
-    log_z = 0.0
-    for w in range(len(windows.predicate)):
-        low, high = windows.starts[w], windows.starts[w + 1]
-        backward[high] = 0.0
+    exp_begin: np.ndarray,
+    exp_end: np.ndarray,
+) -> tuple[int, float]:
+    """Forward-backward, from `SpanScores` and `Windows` to a `_Chart`.
+
+    The spans fill their arrays from the back; it returns the first of them, and log Z.
+    """
+    pairs, count = begin.shape
+    peaks, raised = np.empty((2, pairs)), np.empty((2, pairs), np.bool_)
+    sums = np.empty((3, pairs + 1))
+    before, forward, backward = sums[0], sums[1], sums[2]
+    first, log_z = len(spans), 0.0
+    for w in range(len(predicates) - 1, -1, -1):
+        low, high, stop = starts[w], starts[w + 1], first
+        before[low] = backward[high] = 0.0
+        for i in range(low, high):
+            top_begin = top_end = F(-1e30)
+            for r in range(count):
+                top_begin, top_end = most(top_begin, begin[i, r]), most(top_end, end[i, r])
+            peaks[0, i], peaks[1, i], raised[0, i], raised[1, i] = top_begin, top_end, False, False
+            before[i + 1], forward[i + 1] = before[i] + inside[i], 0.0
         for i in range(high - 1, low - 1, -1):
-            total, inside = backward[i + 1], 0.0
-            for k in range(offsets[i + 1] - offsets[i]):
-                inside += scores.inside[i + k]
-                shared = scores.bracket[windows.diagonal[i] + k] + scores.width[k]
-                if inside + shared + peaks[0, i] + peaks[1, i + k] < _HOPELESS:
-                    marginal[offsets[i] + k] = -np.inf
+            total = backward[i + 1]
+            limit = min(predicates[w] if i <= predicates[w] else high, i + len(width))
+            for j in range(limit - 1, i - 1, -1):
+                score = before[j + 1] - before[i] + peaks[0, i] + peaks[1, j]
+                score += bracket[diagonal[i] + j - i] + width[j - i]
+                if score < _HOPELESS:
                     continue
+                if not raised[0, i]:
+                    raised[0, i], peak = True, F(peaks[0, i])
+                    for r in range(count):
+                        exp_begin[i, r] = exp(begin[i, r] - peak)
+                if not raised[1, j]:
+                    raised[1, j], peak = True, F(peaks[1, j])
+                    for r in range(count):
+                        exp_end[j, r] = exp(end[j, r] - peak)
                 any_role = F(0)
-                for r in range(begin.shape[1]):
-                    any_role += begin[i, r] * end[i + k, r]
-                score = inside + np.log(any_role) + peaks[0, i] + peaks[1, i + k]
-                score += shared
-                roles[offsets[i] + k], marginal[offsets[i] + k] = any_role, score
-                total = _log_add(total, score + backward[i + k + 1])
+                for r in range(count):
+                    any_role += exp_begin[i, r] * exp_end[j, r]
+                score += np.log(any_role) + backward[j + 1]
+                first -= 1
+                spans[first, 0], spans[first, 1] = i, j
+                roles[first], marginal[first] = any_role, score
+                total = _log_add(total, score)
             backward[i] = total
         log_z += backward[low]
         # Forward in probabilities: forward[i] is the chance that no span runs across point i.
-        for i in range(low, high + 1):
-            forward[i] = i == low
+        forward[low], span = 1.0, first
         for i in range(low, high):
             forward[i + 1] += forward[i] * np.exp(backward[i + 1] - backward[i])
-            for k in range(offsets[i + 1] - offsets[i]):
-                share = marginal[offsets[i] + k] + backward[i + k + 1] - backward[i]
-                chance = forward[i] * np.exp(share) if share > -20 else 0.0
-                marginal[offsets[i] + k] = chance
-                forward[i + k + 1] += chance
-    return log_z
+            while span < stop and spans[span, 0] == i:
+                share = marginal[span] - backward[i]
+                marginal[span] = forward[i] * np.exp(share) if share > -20 else 0.0
+                forward[spans[span, 1] + 1] += marginal[span]
+                span += 1
+    return first, log_z
 
 
 @jit_vector
@@ -171,21 +183,19 @@ def _gradient(
     grad: SpanScores,
 ) -> float:
     """Add expected counts less gold counts to `grad`; return the gold score."""
-    for i in range(len(chart.begin)):
-        wider = 0.0
-        for k in range(chart.offsets[i + 1] - chart.offsets[i] - 1, -1, -1):
-            chance = chart.marginal[chart.offsets[i] + k]
-            if chance > _NEGLIGIBLE:
-                wider += chance
-                grad.bracket[windows.diagonal[i] + k] += chance
-                grad.width[k] += chance
-                scale = F(chance / chart.roles[chart.offsets[i] + k])
-                for r in range(chart.begin.shape[1]):
-                    share = scale * chart.begin[i, r] * chart.end[i + k, r]
-                    share = share if share > F(1e-12) else F(0)  # subnormals are slow
-                    grad.begin[i, r] += share
-                    grad.end[i + k, r] += share
-            grad.inside[i + k] += wider
+    for span in range(len(chart.spans)):
+        i, j, chance = chart.spans[span, 0], chart.spans[span, 1], F(chart.marginal[span])
+        if chance > _NEGLIGIBLE:
+            grad.bracket[windows.diagonal[i] + j - i] += chance
+            grad.width[j - i] += chance
+            for k in range(i, j + 1):
+                grad.inside[np.uint64(k)] += chance
+            scale = chance / chart.roles[span]
+            for r in range(chart.begin.shape[1]):
+                share = scale * chart.begin[i, r] * chart.end[j, r]
+                share = share if share > F(1e-12) else F(0)  # subnormals are slow
+                grad.begin[i, r] += share
+                grad.end[j, r] += share
     total = 0.0
     for g in range(len(gold)):
         i, j, r = gold[g, 0], gold[g, 1], gold[g, 2]
@@ -203,17 +213,23 @@ def _gradient(
 
 
 @jit_vector
-def _likely(chart: _Chart, found: np.ndarray, probability: np.ndarray) -> int:
+def _likely(
+    spans: np.ndarray,
+    marginal: np.ndarray,
+    roles: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    found: np.ndarray,
+    probability: np.ndarray,
+) -> int:
     count = 0
-    for i in range(len(chart.begin)):
-        for k in range(chart.offsets[i + 1] - chart.offsets[i]):
-            span = chart.offsets[i] + k
-            if chart.marginal[span] > _CANDIDATE:
-                scale = chart.marginal[span] / chart.roles[span]
-                for r in range(chart.begin.shape[1]):
-                    chance = scale * chart.begin[i, r] * chart.end[i + k, r]
-                    if chance > _CANDIDATE:
-                        found[count, 0], found[count, 1], found[count, 2] = i, i + k, r
-                        probability[count] = chance
-                        count += 1
+    for span in range(len(spans)):
+        if marginal[span] > _CANDIDATE:
+            i, j, scale = spans[span, 0], spans[span, 1], marginal[span] / roles[span]
+            for r in range(begin.shape[1]):
+                chance = scale * begin[i, r] * end[j, r]
+                if chance > _CANDIDATE:
+                    found[count, 0], found[count, 1], found[count, 2] = i, j, r
+                    probability[count] = chance
+                    count += 1
     return count

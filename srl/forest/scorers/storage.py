@@ -32,15 +32,21 @@ def unpack(packed: Arrays, prefix: str) -> Arrays:
     return dict(SavedWeights(packed, prefix))
 
 
+class Table:
+    """A big table as it is saved: bytes [rows, width] and scales [rows, 1]. Rows come as floats."""
+
+    def __init__(self, whole: np.ndarray, scales: np.ndarray) -> None:
+        self.whole, self.scales, self.shape = whole, scales, whole.shape
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        return self.whole[rows] * self.scales[rows]
+
+
 class SavedWeights(Mapping[str, np.ndarray]):
     """The arrays that `pack` named with `prefix`. As a mapping, it gives each in float32."""
 
     def __init__(self, packed: Arrays, prefix: str) -> None:
-        self._packed = {
-            name.removeprefix(prefix): array.view()
-            for name, array in packed.items()
-            if name.startswith(prefix)
-        }
+        self._packed = {name: array.view() for name, array in under(packed, prefix).items()}
         for array in self._packed.values():
             array.flags.writeable = False  # as a mapped one is, or kernels would compile twice
         self._floats: Arrays = {}
@@ -64,9 +70,8 @@ class SavedWeights(Mapping[str, np.ndarray]):
     def shape(self, name: str) -> tuple[int, ...]:
         return self._packed[name].shape
 
-    def table(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A big table's bytes [rows, width], and their scales [rows, 1]."""
-        return self._packed[name], self._packed[name + _SCALE]
+    def table(self, name: str) -> Table:
+        return Table(self._packed[name], self._packed[name + _SCALE])
 
     def matrix(self, name: str, part: int | None = None) -> Matrix:
         """A matrix with its bias, or one `part` of a stack of them, ready for integer products."""

@@ -3,6 +3,7 @@
 It calls no BLAS, and a sentence's result is the same, bit for bit, in any batch.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -43,9 +44,9 @@ class IntegerTape(Tape):
         return Tensor(product(constant, self.weights.matrix(name), self.weights.shape(name)[1]))
 
     def embed(self, name: str, ids: np.ndarray) -> Tensor:
-        table, scales = self.weights.table(name)
+        table = self.weights.table(name)
         value = np.zeros((len(ids), table.shape[1]), F)
-        _embed(table, scales, ids, value)
+        _embed(table.whole, table.scales, ids, value)
         return Tensor(value)
 
     def gather(self, *parts: tuple[Tensor, np.ndarray], onto: Tensor | None = None) -> Tensor:
@@ -62,13 +63,21 @@ class IntegerTape(Tape):
         )
         tables = [np.ascontiguousarray(table) for table, _ in terms]
         rows = np.array([rows for _, rows in terms], np.int64)
-        states = np.empty((starts[-1], 2 * self.weights.shape(name)[1]), F)
+        size = self.weights.shape(name)[1]
+        if {table.shape[1] for table in tables} != {2 * GATES * size}:
+            raise ValueError(f"the inputs do not fit the weights {name!r}")
+        states = np.empty((starts[-1], 2 * size), F)
         # Always as many tables, so that one kernel serves.
         padded, sequences = tuple((tables * _MOST_TERMS)[:_MOST_TERMS]), longest_first(starts)
         for direction in range(2):
             matrix = self.weights.matrix(name, direction)
             _recur(padded, rows, *sequences, *matrix, direction, states)
         return Tensor(states)
+
+
+def labelling_tape(weights: Mapping[str, np.ndarray]) -> Tape:
+    """Integer products for saved weights; float32 for those that are still being trained."""
+    return IntegerTape(weights) if isinstance(weights, SavedWeights) else Tape(weights)
 
 
 @jit_vector

@@ -281,21 +281,3 @@ def add_reals(typing: Any, x: Any, panels: Any, out: Any, first: Any) -> Any:
                 b.store(b.load(total), place, align=4)
 
     return types.void(x, panels, out, types.int64), generate
-
-
-def _extreme(name: str) -> Any:
-    @intrinsic
-    def extreme(typing: Any, first: Any, second: Any) -> Any:
-        def generate(context: Any, b: Builder, signature: Any, values: list[Value]) -> Value:
-            function = b.module.declare_intrinsic(
-                name, [FLOAT], ir.FunctionType(FLOAT, [FLOAT] * 2)
-            )
-            return b.call(function, values, fastmath=("nnan", "nsz"))
-
-        return types.float32(types.float32, types.float32), generate
-
-    return extreme
-
-
-# `min` and `max` for float32 that is never NaN. Unlike Python's, they vectorise along a row.
-least, most = _extreme("llvm.minnum"), _extreme("llvm.maxnum")

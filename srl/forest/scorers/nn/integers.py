@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ccg.base.jit import jit_vector
-from srl.forest.scorers.nn.instructions import PANEL, RUN, STEPS, least, most, multiply
+from srl.forest.scorers.nn.instructions import PANEL, RUN, STEPS, multiply
+from srl.forest.simd import least, most
 
 F = np.float32
 BLOCK = 48  # rows multiplied at once; every tile's height divides it

@@ -9,6 +9,7 @@ import numpy as np
 from ccg.base.jit import jit_inline, jit_vector
 from srl.forest.scorers.nn.instructions import PANEL
 from srl.forest.scorers.nn.reals import add_product, in_panels, matmul
+from srl.forest.simd import tanh
 
 F = np.float32
 GATES = 3  # forget, output, update
@@ -51,21 +52,11 @@ def longest_first(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @jit_inline
-def _tanh(x: F) -> F:
-    """Lambert's continued fraction, good to 1e-4. Unlike libm's tanh, it vectorises."""
-    x = min(max(x, F(-4.97)), F(4.97))
-    square = x * x
-    above = F(135135) + square * (F(17325) + square * (F(378) + square))
-    below = F(135135) + square * (F(62370) + square * (F(3150) + square * F(28)))
-    return x * above / below
-
-
-@jit_inline
 def step(forget: F, output: F, update: F, cell: F) -> tuple[F, F, F, F, F]:
     """From one unit's three inputs and its cell: its gates, its new cell and its state."""
-    forget = F(0.5) + F(0.5) * _tanh(F(0.5) * forget)
-    output = F(0.5) + F(0.5) * _tanh(F(0.5) * output)
-    update = _tanh(update)
+    forget = F(0.5) + F(0.5) * tanh(F(0.5) * forget)
+    output = F(0.5) + F(0.5) * tanh(F(0.5) * output)
+    update = tanh(update)
     cell = update + forget * (cell - update)
     return forget, output, update, cell, _GAIN * output * cell
 

@@ -32,7 +32,6 @@ class Tape:
         self, weights: Mapping[str, np.ndarray], rng: np.random.Generator | None = None
     ) -> None:
         self.weights, self.rng = weights, rng
-        self.loss = 0.0
         self._parameters: dict[str, Tensor] = {}
         self._steps: list[Callable[[], None]] = []
         # Gradients of big tables, for the rows that were used: name -> (rows, their gradients).
@@ -187,20 +186,6 @@ class Tape:
             right.add_grad(to_right)
 
         return self.record(value, backward)
-
-    def cross_entropy(
-        self, logits: Tensor, probabilities: np.ndarray, target: np.ndarray, weight: float = 1.0
-    ) -> None:
-        """Add the loss of `probabilities`, the softmax of `logits`, against `target` rows."""
-        self.loss -= weight * float(np.vdot(target, np.log(probabilities + 1e-30)))
-        grad = probabilities * target.sum(1, keepdims=True) - target
-        logits.add_grad(grad * np.float32(weight))
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    result = np.exp(logits - logits.max(-1, keepdims=True))
-    result /= result.sum(-1, keepdims=True)
-    return result
 
 
 @jit_vector
