@@ -1,122 +1,161 @@
-"""Raw text to JSON Lines with the bundled model, through the API and the command, beside spaCy."""
+"""Raw text to JSON Lines with the bundled model: beside its peers, on two cores, and at start."""
 
 import os
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from numba.core.registry import cpu_target
 
 from ccg.base.progress import Progress, silent
-from evaluation.benchmarks.process import Cost, time_command
-from evaluation.data.datasets import MissingCorpus, load
+from evaluation.benchmarks import trials
+from evaluation.benchmarks.corners import LARGE, SMALL, corners
+from evaluation.benchmarks.process import CAN_PIN, require_unix, run_trials, time_command
+from evaluation.benchmarks.texts import running_text, sample
+from evaluation.data.datasets import MissingCorpus, load, strip
 from evaluation.report import Report
-from srl import Labeller, render
+from evaluation.scoring import score_spans
+from srl import Labeller
+from srl.forest.scorers.network import NetworkScorer
+from srl.forest.scorers.nn.instructions import choose
 
-TWENTY_WORDS = (
-    "The committee said on Monday that it would publish the report after members had read "
-    "the latest figures carefully."
-)
-REPEATS = 3
-COPIES = 10
+WORDS = 200_000  # between spaces; the tokeniser finds about a sixth more
+ROUNDS = 2
+_ENCODER_SHARE, _DERIVATION_SHARE = 40, 8  # these take every so many sentences
+_AVX2_ONLY = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 
-
-def _time_call(call: Callable[[], Any]) -> Cost:
-    wall, cpu = time.perf_counter(), time.process_time()
-    call()
-    return Cost(time.perf_counter() - wall, time.process_time() - cpu)
-
-
-def _time_api(text: str, jobs: int) -> Cost:
-    labeller = Labeller.load()  # anew, so that it remembers nothing of the text
-    labeller(TWENTY_WORDS)
-
-    def work() -> str:
-        return "".join(render(labeller.label(labeller.tokenizer.split(text), jobs=jobs), "jsonl"))
-
-    return _time_call(work)
+_ONE = "API"
+_SPACY = "spaCy's `en_core_web_sm`, parser alone"
+_AVX2 = "API, compiled for AVX2 only"
+_JOBS = "API, two jobs on two cores"
+_PROCESSES = "API, two separate processes on two cores"
+_ENCODER = "API, with an encoder model"
+_DERIVATIONS = "API, text to derivations"
 
 
-def _time_spacy(paragraphs: list[str]) -> Cost | None:
+def _encoder_model() -> str | None:
+    stored = sorted(Path("results", "models").glob("ewt*encoder*.rolecall"))
+    named = os.environ.get("ROLECALL_ENCODER_MODEL") or (str(stored[0]) if stored else None)
+    return named if find_spec("torch") else None
+
+
+def _spacy_model() -> str | None:
+    name = os.environ.get("ROLECALL_SPACY_MODEL", "en_core_web_sm")
+    return name if find_spec("spacy") and (Path(name).is_dir() or find_spec(name)) else None
+
+
+def _rates(
+    texts: dict[int, Path], instructions: str, progress: Progress
+) -> dict[str, tuple[int, float]]:
+    """Each trial's words, and its best rate. The trials take turns, so they share any noise."""
+    api = partial(run_trials, trials.api, texts[1])
+    runs: dict[str, Callable[[], list[Any]]] = {_ONE: api}
+    if name := _spacy_model():
+        runs[_SPACY] = partial(run_trials, trials.spacy_parser, texts[1], name)
+    if instructions.startswith("AVX-"):
+        runs[_AVX2] = partial(api, settings=_AVX2_ONLY)
+    if (os.process_cpu_count() or 1) > 1:
+        runs[_JOBS] = partial(api, 2, cores=[(0, 1)])
+        runs[_PROCESSES] = partial(api, cores=[(0,), (1,)])
+    turns = list(runs.items()) * ROUNDS
+    if model := _encoder_model():
+        turns.append((_ENCODER, partial(run_trials, trials.encoder, texts[_ENCODER_SHARE], model)))
+    turns.append((_DERIVATIONS, partial(run_trials, trials.derivations, texts[_DERIVATION_SHARE])))
+    best: dict[str, tuple[int, float]] = {}
+    for done, (what, turn) in enumerate(turns):
+        progress("Timing the labeller", done, len(turns))
+        words, seconds = zip(*turn(), strict=True)
+        best[what] = max(best.get(what, (0, 0)), (words[0], sum(words) / max(seconds)))
+    return best
+
+
+def _quantising() -> tuple[float, float] | None:
+    """F1 on EWT dev, from words and predicates: with float32 products, and with integers."""
     try:
-        import spacy
-
-        name = os.environ.get("ROLECALL_SPACY_MODEL", "en_core_web_sm")
-        parser = spacy.load(name, enable=["tok2vec", "parser"])
-    except ImportError, OSError:
-        return None
-    with threadpool_limits(1):
-        parser(TWENTY_WORDS)
-        return min(_time_call(lambda: list(parser.pipe(paragraphs))) for _ in range(REPEATS))
-
-
-def _text(split: str) -> tuple[list[str], int, str]:
-    """An EWT split in paragraphs of ten sentences, its word count, and where the text is from."""
-    try:
-        sentences, origin = load(f"ewt/{split}.conllu.gz"), "its `# text` lines"
+        gold = load("ewt/dev.gold_conll.gz")
     except MissingCorpus:
-        sentences, origin = load(f"ewt/{split}.gold_conll.gz"), "its words, joined by spaces"
-    texts = [sentence.text or " ".join(sentence.words) for sentence in sentences]
-    paragraphs = [" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10)]
-    return paragraphs, sum(len(sentence.words) for sentence in sentences), origin
+        return None
+    labeller: Any = Labeller.load()
+    rounded = score_spans(gold, list(labeller.label(strip(gold)))).f1
+    own = labeller.model.labeller
+    own.scorers = [NetworkScorer(x.network, dict(x.weights)) for x in own.scorers]
+    return score_spans(gold, list(labeller.label(strip(gold)))).f1, rounded
 
 
-def run(progress: Progress = silent) -> Report:
-    paragraphs, words, origin = _text("dev")
-    text = "\n\n".join(paragraphs) + "\n\n"
-    report = Report("bench-label", "Labelling speed")
-    rows: list[list[Any]] = []
-
-    def add(what: str, count: int, cost: Cost, cores: int = 1) -> None:
-        per_cpu = round(count / cost.cpu) if cores == 1 else None
-        memory = cost.megabytes and round(cost.megabytes)
-        rows.append([what, cores, count, per_cpu, round(count / cost.wall), memory])
-        progress("Timing the labeller", len(rows), None)
-
-    add("API, first pass", words, min(_time_api(text, 1) for _ in range(REPEATS)))
-    peer = _time_spacy(paragraphs)
-    if peer:
-        add("spaCy's en_core_web_sm, parser alone", words, peer)
-    for jobs in (1, 2):
-        add("API", words * COPIES, _time_api(text * COPIES, jobs), jobs)
-    train, train_words, _ = _text("train")
-    add("API, on EWT train: no repeats", train_words, _time_api("\n\n".join(train), 1))
+def run(progress: Progress = silent, words: int = WORDS) -> Report:
+    require_unix()
+    sentences, origin = sample(words)
+    target = cpu_target.target_context.codegen().magic_tuple()
+    instructions = choose(*target)
     with tempfile.TemporaryDirectory() as scratch:
-        for copies, jobs in [(1, 1), (COPIES, 1), (COPIES, 2)]:
-            file = Path(scratch, "dev.txt")
-            file.write_text(text * copies, "utf-8")
-            cost = time_command("label", file, "--format", "jsonl", "--jobs", jobs)
-            add("Command, with start-up", words * copies, cost, jobs)
-        one_sentence = partial(time_command, "label", "--text", TWENTY_WORDS)
-        first = one_sentence(empty_cache=scratch)
-    report.table(
-        "EWT dev's raw text to JSON Lines",
-        ["Through", "Cores", "Words", "Words/s of CPU time", "Words/s", "Peak MB"],
-        rows,
-        f"The text is {origin}; the longer input repeats it {COPIES} times. The API and spaCy on "
-        f"the shorter one are the best of {REPEATS} runs.",
-    )
-    if not peer:
-        report.text("spaCy was not timed; `python -m spacy download en_core_web_sm` installs it.")
+        texts = {n: Path(scratch, f"{n}.txt") for n in (1, _ENCODER_SHARE, _DERIVATION_SHARE)}
+        for every, path in texts.items():
+            path.write_text(running_text(sentences[::every]), "utf-8", newline="\n")
+        lines = Path(scratch, "lines.txt")
+        lines.write_text("\n".join(sentences), "utf-8", newline="\n")
 
-    labeller = Labeller.load()
-    calls = [_time_call(lambda: labeller(TWENTY_WORDS)) for _ in range(201)]
-    delays = {
-        "One 20-word sentence through the API": Cost(
-            statistics.median(cost.wall for cost in calls),
-            statistics.median(cost.cpu for cost in calls),
-        ),
-        "`rolecall --help`": min(time_command("--help") for _ in range(REPEATS)),
-        "One sentence through the command": min(one_sentence() for _ in range(REPEATS)),
-        "The same on the first run, which compiles": first,
-    }
-    report.table(
-        "Delays",
-        ["What", "CPU ms", "Elapsed ms"],
-        [[what, 1000 * cost.cpu, 1000 * cost.wall] for what, cost in delays.items()],
+        found = _rates(texts, instructions, progress)
+        progress("Timing the command", 0, None)
+        label = partial(time_command, "label", texts[1], "--format", "jsonl", "--jobs")
+        commands = {jobs: label(jobs) for jobs in (1, 2)}
+        sentence = partial(time_command, "label", "--text", trials.TWENTY_WORDS)
+        start, first = min(sentence() for _ in range(5)), sentence(empty_cache=scratch)
+        progress("Timing the corners", 0, None)
+        (call,), (corner_rows,) = run_trials(trials.one_sentence), run_trials(corners, lines)
+    f1 = _quantising()
+
+    def ratio(ours: str, other: str) -> str | None:
+        return f"{found[ours][1] / found[other][1]:.2f}×" if {ours, other} <= found.keys() else None
+
+    report = Report("bench-label", "Labelling speed")
+    report.text(
+        f"The processor is `{target[1]}`, and the products use its {instructions} instructions. "
+        f"The text is {origin}, and no sentence repeats. Times are elapsed."
     )
+    avx2 = _ONE if instructions == "AVX2" else _AVX2
+    report.table(
+        "In brief",
+        ["Measure", "Result"],
+        [
+            ["One core, against spaCy's parser", ratio(_ONE, _SPACY)],
+            ["The same, compiled for AVX2 only", ratio(avx2, _SPACY)],
+            ["One core, against an encoder model", ratio(_ONE, _ENCODER)],
+            ["Two cores, against one", ratio(_JOBS, _ONE)],
+            ["Two cores, against two separate processes", ratio(_JOBS, _PROCESSES)],
+            ["One 20-word sentence through the API, median", f"{1000 * call:.2f} ms"],
+            ["One sentence through the command, best of 5", f"{start.wall:.2f} s"],
+            ["The same on the first run, which compiles", f"{first.wall:.1f} s"],
+            ["`rolecall --help`", f"{min(time_command('--help') for _ in range(3)).wall:.2f} s"],
+            ["Peak memory of `label`, one job", f"{commands[1].megabytes:.0f} MB"],
+            ["Peak memory of `label`, two jobs", f"{commands[2].megabytes:.0f} MB"],
+            [
+                "F1 lost to quantising, on EWT dev",
+                f1 and f"{f1[0] - f1[1]:.2f} ({f1[0]:.2f} to {f1[1]:.2f})",
+            ],
+        ],
+    )
+    count = found[_ONE][0]
+    for jobs, cost in commands.items():
+        found[f"Command, with start-up, `--jobs {jobs}`"] = count, count / cost.wall
+    pinned = "is pinned to one core unless it says otherwise" if CAN_PIN else "could not be pinned"
+    report.table(
+        "Raw text to JSON Lines",
+        ["Through", "Words", "Words/s"],
+        [[what, done, round(rate)] for what, (done, rate) in found.items()],
+        f"The API {pinned}, and each run is a new process. On the whole text, it and spaCy take "
+        f"turns, and each figure is the best of {ROUNDS}. Each counts its own tokens as words.",
+    )
+    report.table(
+        "Other ways of calling, on one core",
+        ["What", f"Words/s, of {SMALL:,}", f"Words/s, of {LARGE:,}"],
+        corner_rows,
+        "Here words are counted between spaces.",
+    )
+    if _SPACY not in found:
+        report.text("spaCy was not timed; `python -m spacy download en_core_web_sm` installs it.")
+    if _ENCODER not in found:
+        report.text("No encoder was timed; set `ROLECALL_ENCODER_MODEL` to a model of `--encoder`.")
     return report
