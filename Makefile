@@ -6,7 +6,7 @@ ROLECALL = $(BIN)/rolecall
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXPERIMENTS = boxwell chen-rambow compare results ablations model
 
-.PHONY: help demo test lint data bench $(EXPERIMENTS) clean
+.PHONY: help demo test lint data bench soak $(EXPERIMENTS) clean
 .DELETE_ON_ERROR:
 
 help:
@@ -15,6 +15,7 @@ help:
 	@echo "make lint         run ruff and mypy"
 	@echo "make data         download the English Web Treebank's roles and the frame files"
 	@echo "make bench        time the parser, taggers and labeller beside their peers"
+	@echo "make soak         label from eight threads for five minutes; nothing may change"
 	@echo "make results      score the forest method on English, Latvian and Finnish"
 	@echo "make ablations    measure what the forest, the lexicon and the vectors add"
 	@echo "make boxwell      reproduce Boxwell et al. 2011"
@@ -56,6 +57,9 @@ bench: $(VENV)/.extra-spacy
 	-$(PIP) --no-deps 'depccg>=3'
 	-$(PIP) hmmlearn
 	$(ROLECALL) bench
+
+soak: $(VENV)/.installed
+	$(ROLECALL) bench soak
 
 $(EXPERIMENTS): $(VENV)/.extra-experiments
 	$(ROLECALL) experiment $@

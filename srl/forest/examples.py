@@ -32,14 +32,20 @@ def usable(examples: Sequence[Sentence], corpus: Sequence[Sentence]) -> list[Sen
     arguments = [a for s in (*examples, *corpus) for frame in s.frames for a in frame.arguments]
     if any(argument.start is None for argument in arguments):
         raise InputError("some arguments have a head and no span; leave out --examples")
-    spelling = {canonical_role(argument.role): argument.role for argument in arguments}
-
-    def respelled(frame: Frame) -> Frame:
-        own = (a._replace(role=spelling[canonical_role(a.role)]) for a in frame.arguments)
-        return frame._replace(arguments=tuple(own))
-
+    examples = respelled(examples, [argument.role for argument in arguments])
     return [
-        replace(example, frames=tuple(map(respelled, example.frames)), predicates=None, tree=None)
+        replace(example, predicates=None, tree=None)
         for example in not_quoting(examples, corpus)  # or they would flatter the held-out score
         if len(example.words) <= _LONGEST
     ]
+
+
+def respelled(corpus: Sequence[Sentence], roles: Sequence[str]) -> list[Sentence]:
+    """The corpus, with its roles spelled as in `roles` where they are among those."""
+    spelling = {canonical_role(role): role for role in roles}
+
+    def frame(f: Frame) -> Frame:
+        own = (a._replace(role=spelling.get(canonical_role(a.role), a.role)) for a in f.arguments)
+        return f._replace(arguments=tuple(own))
+
+    return [replace(sentence, frames=tuple(map(frame, sentence.frames))) for sentence in corpus]

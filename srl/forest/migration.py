@@ -20,6 +20,13 @@ def from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any],
     rows = old["sparse_rows"] if old["sparse"] else 0
     meta["architecture"] = part(Architecture, forest_features=old["forest"], sparse_rows=rows)
     meta["decoding"] = part(Decoding)
+    seen = sorted({sense for senses in meta["senses"]["by_lemma"].values() for sense in senses})
+    numbers = sorted(
+        {"." + (sense.rpartition(".")[2] if "." in sense[1:-1] else "") for sense in seen}
+    )
+    auxiliaries = [sense for sense, roles in meta["senses"]["roles"].items() if not roles]
+    names = ["commonest", "phrasal", *seen, *numbers]
+    meta["senses"] = meta["senses"] | {"rows": names, "auxiliaries": auxiliaries}
     meta["syntax"] = {name: meta.pop(name) for name in ("seed", "grammar", "kinds", "lexicon")} | {
         "chart": {name: old[name] for name in ("beam", "lattice_width", "budget")},
         "bilinear": old["bilinear"],

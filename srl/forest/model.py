@@ -1,8 +1,10 @@
 """`ForestModel`: the calls of the `Model` protocol."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
+lazy from pathlib import Path
 
 from ccg import Parse
 from ccg.base.arrayfile import Arrays
@@ -11,10 +13,14 @@ from ccg.errors import InputError
 from srl.forest.inventory.vocabulary import PARTICLE, length_batches
 from srl.forest.parts import SYNTAX, make_labeller, make_network
 from srl.model import TrainOptions
-from srl.sentence import Sentence
+from srl.sentence import Argument, Frame, Sentence
+lazy from ccg.base.files import StrPath
 lazy from srl.forest.migration import from_format_1
 lazy from srl.forest.syntax.learning import learn_grammar
-lazy from srl.forest.training.roles import learn_roles
+lazy from srl.forest.training.inventory import Saved
+lazy from srl.forest.training.roles import digest, learn_roles
+lazy from srl.forest.training.teacher import LabelledText, label_text
+lazy from srl.tokenizer import Tokenizer
 lazy from supertag.lexicon import SeedLexicon, default_lexicon
 
 _BATCH = 2048  # words labelled at once; more would leave the processor's cache
@@ -23,7 +29,11 @@ _BATCH = 2048  # words labelled at once; more would leave the processor's cache
 def _treebank_free(s: Sentence) -> Sentence:
     """Only what the method may read gets past this."""
     predicates = tuple(frame.predicate for frame in s.frames)
-    return Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, s.frames)
+    frames = tuple(
+        Frame(f.predicate, f.sense, tuple(Argument(*a[:4]) for a in f.arguments), f.particles)
+        for f in s.frames
+    )
+    return Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, frames)
 
 
 class ForestModel:
@@ -40,9 +50,16 @@ class ForestModel:
         corpus: Sequence[Sentence],
         options: TrainOptions,
         progress: Progress = silent,
+        *,
+        start: ForestModel | None = None,
+        teacher: ForestModel | None = None,
+        text: LabelledText | None = None,
         **changes: Any,
     ) -> Self:
-        """Learn the roles, then the grammar. `changes` override fields of `Settings`."""
+        """Learn the roles, then the grammar. `changes` override fields of `Settings`.
+
+        It goes on from `start`, and learns also from the `text` that `teacher.teach` has labelled.
+        """
         if options.charts:
             raise InputError(
                 "the forest method regrows its charts as it learns; "
@@ -51,8 +68,24 @@ class ForestModel:
         corpus = [_treebank_free(sentence) for sentence in corpus if sentence.words]
         tags = (tag for sentence in corpus for tag in sentence.pos or ())
         lexicon = SeedLexicon.load(options.lexicon or default_lexicon(tags))
-        model = cls(*learn_roles(corpus, options, progress, changes))
-        return model.with_grammar(lexicon, corpus, options.seed, progress)
+        parents = [None if model is None else Saved(*model.state()) for model in (start, teacher)]
+        meta, arrays = learn_roles(
+            corpus, options, progress, parents[0], parents[1], text, **changes
+        )
+        if start and not options.lexicon and not start.network.shape.forest_features:
+            # A few sentences would teach a worse grammar than the one that it has.
+            arrays |= {k: v for k, v in start._arrays.items() if k.startswith(SYNTAX)}
+            return cls(meta | {"syntax": start._meta["syntax"]}, arrays)
+        return cls(meta, arrays).with_grammar(lexicon, corpus, options.seed, progress)
+
+    def teach(
+        self, tokenizer: Tokenizer, paths: Sequence[StrPath], folder: StrPath, progress: Progress
+    ) -> LabelledText:
+        """Label raw text for a student, keeping the labels under `folder` for later runs."""
+        meta = {name: part for name, part in self._meta.items() if name != "syntax"}
+        arrays = {k: v for k, v in self._arrays.items() if not k.startswith(SYNTAX)}
+        own = digest([meta, tokenizer.state()], arrays, tokenizer.arrays())[:16]
+        return label_text(self.labeller, tokenizer, paths, Path(folder, own), progress)
 
     def with_grammar(
         self, lexicon: SeedLexicon, corpus: Sequence[Sentence], seed: int, progress: Progress
@@ -63,6 +96,11 @@ class ForestModel:
         arrays = {k: v for k, v in self._arrays.items() if not k.startswith(SYNTAX)}
         arrays |= {SYNTAX + name: array for name, array in learned.items()}
         return type(self)(self._meta | {"syntax": syntax}, arrays)
+
+    @property
+    def threads(self) -> float:
+        """How many jobs stay threads: an encoder is too large to copy into worker processes."""
+        return math.inf if "encoder" in self._meta else 2
 
     @property
     def roles(self) -> list[str]:

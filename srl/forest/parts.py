@@ -1,8 +1,10 @@
 """The parts of a model, made from its saved form."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from ccg.base.arrayfile import Arrays
+from ccg.errors import RolecallError
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints
 from srl.forest.decoding.labelling import BatchLabeller
@@ -13,8 +15,17 @@ from srl.forest.scorers.network import Network, NetworkScorer
 from srl.forest.scorers.storage import under, unpack
 from srl.forest.settings import Architecture, Decoding
 from srl.forest.syntax.grammar import LearnedGrammar
+lazy from srl.forest.scorers.torch_scorer import TorchScorer
 
 SYNTAX = "syntax/"  # begins the names of the grammar's arrays
+
+
+def require_torch() -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise RolecallError(
+            "a pretrained encoder needs PyTorch and transformers; in rolecall's folder, run: "
+            "pip install '.[transformers]'"
+        )
 
 
 def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
@@ -26,7 +37,12 @@ def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
 def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> BatchLabeller:
     """A model whose grammar is not learned yet has no "syntax"."""
     members, vocabulary = range(network.shape.members), network.vocabulary
-    scorers: list[Scorer] = [NetworkScorer(network, unpack(arrays, f"{k}/")) for k in members]
+    scorers: list[Scorer]
+    if "encoder" in meta:
+        require_torch()
+        scorers = [TorchScorer(network, unpack(arrays, "0/"), meta["encoder"])]
+    else:
+        scorers = [NetworkScorer(network, unpack(arrays, f"{k}/")) for k in members]
     syntax = meta.get("syntax")
     return BatchLabeller(
         scorers,

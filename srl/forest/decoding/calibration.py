@@ -1,5 +1,6 @@
 """Scores that mean what they say, fitted on held-out sentences."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,9 @@ class Calibration(NamedTuple):
     shift: float = 0.0
     predicate: float = 0.5
 
-    def __call__(self, chances: np.ndarray) -> np.ndarray:
-        odds = np.maximum((1 - chances) / chances, 1e-4)
-        return 1 / (1 + odds**self.slope * np.exp(-self.shift))
+    def __call__(self, chance: float) -> float:
+        odds = max((1 - chance) / chance, 1e-4)
+        return 1 / (1 + odds**self.slope * math.exp(-self.shift))
 
     @classmethod
     def fit(cls, held: HeldOut) -> Calibration:

@@ -1,6 +1,6 @@
 """Labelling one batch: predicates, senses, then each predicate's arguments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,8 +9,10 @@ import numpy as np
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints, Decoder, Option
 from srl.forest.decoding.pairs import Pairs, make_pairs
-from srl.forest.decoding.scores import Candidates, PairScores, Reading, Scorer, softmax
+from srl.forest.decoding.scores import Candidates, PairScores, Reading, Scorer, softmax, tag_chances
+from srl.forest.decoding.senses import choose_sense, tag_kind
 from srl.forest.decoding.spans import likely_mixture
+from srl.forest.inventory.senses import Candidate
 from srl.forest.inventory.vocabulary import PARTICLE, Vocabulary, Words
 from srl.forest.settings import Decoding
 from srl.forest.syntax.features import ForestFeatures
@@ -20,11 +22,24 @@ from srl.sentence import Argument, Frame, Sentence
 from supertag.roles import role_number
 
 _MOST_PAIRS = 20_000  # scored at once; this bounds memory on very long sentences
+_DOUBTFUL = 0.2  # a proposed predicate is at least this share of the way to the bar
 
 
-class _Member(NamedTuple):
-    reading: Reading
-    forest: ForestFeatures | None
+class Proposal(NamedTuple):
+    """A predicate before its arguments are chosen. Word numbers count within its sentence."""
+
+    predicate: int
+    chance: float
+    sense: Candidate | None
+    options: list[Option]  # their scores are not calibrated
+
+
+class _Batch(NamedTuple):
+    words: Words
+    readings: list[Reading]
+    forests: list[ForestFeatures | None]
+    phrases: Phrases
+    tags: np.ndarray  # [words, attribute values]: the first scorer's chances
 
 
 def _mean(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -46,83 +61,96 @@ class BatchLabeller:
         """Without a `grammar`, a span's head is its last word, and a head's span is itself."""
         self.scorers, self.vocabulary, self.grammar = scorers, vocabulary, grammar
         self.decoding, self.calibration = decoding, calibration
-        self._decode = Decoder(constraints, vocabulary.roles)
+        self.decode = Decoder(constraints, vocabulary.roles)
         self._numbers = {role: role_number(role) or "" for role in vocabulary.roles}
         self._pieces = np.array([bool(constraints.needs(r)) for r in vocabulary.roles])
+        self._kinds = list(map(tag_kind, vocabulary.pos))
+        self._auxiliaries = frozenset(vocabulary.senses.auxiliaries)
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Frame, ...]]:
         """Each sentence's frames. No sentence is empty."""
-        words = self.vocabulary.encode(sentences)
-        members, phrases = self._read(words)
-        predicates = self._predicates(sentences, words, members)
-        owners = np.searchsorted(words.starts, predicates, "right") - 1
-        starts = words.starts.tolist()
-        places = [
-            (s, p - starts[s]) for s, p in zip(owners.tolist(), predicates.tolist(), strict=True)
+        batch = self._read(sentences, self.grammar)
+        pos = batch.tags[:, : len(self._kinds)].argmax(1).tolist()
+        return [
+            tuple([self._frame(p, start, pos[start + p.predicate], batch.phrases) for p in own])
+            for start, own in zip(
+                batch.words.starts.tolist(), self._propose(sentences, batch, False), strict=False
+            )
         ]
 
-        widths = np.minimum(np.diff(words.starts)[owners], 2 * self.decoding.reach + 1)
-        cuts = np.flatnonzero(np.diff(widths.cumsum() // _MOST_PAIRS)) + 1
-        frames: list[list[Frame]] = [[] for _ in sentences]
-        for low, high in pairwise([0, *cuts.tolist(), len(places)] if places else []):
-            chunk = [(sentences[s], p) for s, p in places[low:high]]
-            found = self._frames(words, members, phrases, predicates[low:high], chunk)
-            for (s, _), frame in zip(places[low:high], found, strict=True):
-                frames[s].append(frame)
-        return [tuple(found) for found in frames]
+    def propose(self, sentences: Sequence[Sentence]) -> tuple[list[list[Proposal]], np.ndarray]:
+        """What a teacher passes on: all that is possible in each sentence, and tag chances."""
+        batch = self._read(
+            sentences, self.grammar if self.grammar and self.grammar.meta["readers"] else None
+        )
+        return self._propose(sentences, batch, True), batch.tags
 
-    def _read(self, words: Words) -> tuple[list[_Member], Phrases]:
+    def _read(self, sentences: Sequence[Sentence], grammar: LearnedGrammar | None) -> _Batch:
+        words = self.vocabulary.encode(sentences)
         readings = [scorer.read(words) for scorer in self.scorers]
         forests: list[ForestFeatures | None] = [None] * len(readings)
-        if self.grammar is None:
+        if grammar is None:
             alone = np.arange(words.starts[-1])
             phrases = Phrases(alone, alone, words.marks)
         else:
-            phrases, forests = self.grammar.analyse(words, [r.scores for r in readings])
-        return list(map(_Member, readings, forests)), phrases
+            phrases, forests = grammar.analyse(words, [r.scores for r in readings])
+        tags = tag_chances(readings[0].scores.tags, self.vocabulary.bounds, words.tags)
+        return _Batch(words, readings, forests, phrases, tags)
 
     @staticmethod
     def predicate_chances(readings: Sequence[Reading]) -> np.ndarray:
         return _mean([softmax(reading.scores.predicates)[:, 1] for reading in readings])
 
-    def _predicates(
-        self, sentences: Sequence[Sentence], words: Words, members: list[_Member]
-    ) -> np.ndarray:
-        found = self.predicate_chances([m.reading for m in members]) > self.calibration.predicate
-        for sentence, start in zip(sentences, words.starts.tolist(), strict=False):
+    def _propose(
+        self, sentences: Sequence[Sentence], batch: _Batch, doubts: bool
+    ) -> list[list[Proposal]]:
+        words, senses = batch.words, self.vocabulary.senses
+        starts, chances = words.starts.tolist(), self.predicate_chances(batch.readings)
+        found = chances > self.calibration.predicate * (_DOUBTFUL if doubts else 1)
+        for sentence, start in zip(sentences, starts, strict=False):
             if sentence.predicates is not None:
                 found[start : start + len(sentence.words)] = False
                 for predicate in sentence.predicates:
                     found[start + predicate] = True
-        return np.flatnonzero(found)
-
-    def _frames(
-        self,
-        words: Words,
-        members: list[_Member],
-        phrases: Phrases,
-        predicates: np.ndarray,
-        places: list[tuple[Sentence, int]],
-    ) -> Iterator[Frame]:
-        """`predicates` count over the batch, and `places` within their sentences."""
-        pairs = make_pairs(words.starts, predicates, self.decoding.reach)
-        candidates = [self.vocabulary.senses.candidates(*place) for place in places]
-        asked = Candidates.of(candidates)
-        scores = [
-            m.reading.score_pairs(pairs, asked, m.forest(pairs) if m.forest else None)
-            for m in members
-        ]
-        choices = asked.table(_mean([own.senses for own in scores]))
-        starts = predicates - np.array([predicate for _, predicate in places])
-        options = self._options(scores, pairs, phrases, starts)
-        for (_, predicate), start, found, choice, own in zip(
-            places, starts.tolist(), candidates, choices.argmax(1).tolist(), options, strict=True
-        ):
-            sense = found[choice].sense if found else None
-            yield self._frame(predicate, start, sense, own, phrases)
+        predicates = np.flatnonzero(found)
+        owners = np.searchsorted(words.starts, predicates, "right") - 1
+        widths = np.minimum(np.diff(words.starts)[owners], 2 * self.decoding.reach + 1)
+        cuts = np.flatnonzero(np.diff(widths.cumsum() // _MOST_PAIRS)) + 1
+        proposals: list[list[Proposal]] = [[] for _ in sentences]
+        for low, high in pairwise([0, *cuts.tolist(), len(predicates)] if len(predicates) else []):
+            chunk, firsts = predicates[low:high], words.starts[owners[low:high]]
+            places = list(zip(owners[low:high].tolist(), (chunk - firsts).tolist(), strict=True))
+            candidates = [senses.candidates(sentences[s], p) for s, p in places]
+            pairs, asked = (
+                make_pairs(words.starts, chunk, self.decoding.reach),
+                Candidates.of(candidates),
+            )
+            scores = [
+                reading.score_pairs(pairs, asked, forest(pairs) if forest else None)
+                for reading, forest in zip(batch.readings, batch.forests, strict=True)
+            ]
+            for (s, predicate), chance, own, odds, options in zip(
+                places,
+                chances[chunk].tolist(),
+                candidates,
+                softmax(asked.table(_mean([x.senses for x in scores]))).tolist(),
+                self._options(scores, pairs, batch.phrases, firsts, doubts),
+                strict=True,
+            ):
+                text = sentences[s].words if PARTICLE in self._numbers else None
+                sense, options = (
+                    choose_sense(own, odds, options, senses.roles, text) if own else (None, options)
+                )
+                proposals[s].append(Proposal(predicate, chance, sense, options))
+        return proposals
 
     def _options(
-        self, scores: list[PairScores], pairs: Pairs, phrases: Phrases, starts: np.ndarray
+        self,
+        scores: list[PairScores],
+        pairs: Pairs,
+        phrases: Phrases,
+        starts: np.ndarray,
+        doubts: bool,
     ) -> list[list[Option]]:
         """Each predicate's possible arguments. `starts` are its sentence's first word."""
         vocabulary = self.vocabulary
@@ -136,7 +164,12 @@ class BatchLabeller:
         gains, window = chances - self.decoding.threshold, pairs.window[found[:, 0]]
         # An option that loses matters only where a `C-` or `R-` piece may need it as its base.
         pieces = np.bincount(window, (gains > 0) & self._pieces[found[:, 2]], len(starts))
-        kept = (gains > 0) | (pieces[window] > 0)
+        kept = (
+            (gains > 0)
+            | (pieces[window] > 0)
+            | doubts
+            | (found[:, 2] == vocabulary.role_ids.get(PARTICLE))
+        )
         found, window = found[kept], window[kept]
         extents = pairs.word[found[:, :2]]
         if vocabulary.spans and vocabulary.heads:
@@ -146,30 +179,43 @@ class BatchLabeller:
             heads = phrases.heads(np.ascontiguousarray(extents))
         first, last, head = (np.vstack([extents.T, heads]) - starts[window]).tolist()
         roles = [vocabulary.roles[role] for role in found[:, 2].tolist()]
-        calibrated = self.calibration(chances[kept]).round(4).tolist()
-        options = list(map(Option, first, last, roles, gains[kept].tolist(), head, calibrated))
+        options = list(
+            map(Option, first, last, roles, gains[kept].tolist(), head, chances[kept].tolist())
+        )
         bounds = np.searchsorted(window, np.arange(len(starts) + 1)).tolist()
         return [options[low:high] for low, high in pairwise(bounds)]
 
-    def _frame(
-        self, predicate: int, start: int, sense: str | None, options: list[Option], phrases: Phrases
-    ) -> Frame:
-        vocabulary, numbers = self.vocabulary, self._numbers
-        legal = vocabulary.senses.roles.get(sense or "", {})
-        if legal:
-            options = [o for o in options if not numbers[o.role] or numbers[o.role] in legal]
-        chosen = self._decode(options)
+    def _frame(self, found: Proposal, start: int, pos: int, phrases: Phrases) -> Frame:
+        vocabulary, numbers, sense = self.vocabulary, self._numbers, found.sense
+        legal = vocabulary.senses.roles.get(sense.sense, {}) if sense else {}
+        chosen = self.decode(found.options)
         if not vocabulary.spans:
-            spans = phrases.spans(start + predicate, [start + option.head for option in chosen])
+            spans = phrases.spans(start + found.predicate, [start + o.head for o in chosen])
             chosen = [
                 Option(first - start, last - start, *option[2:])
                 for (first, last), option in zip(spans, chosen, strict=True)
             ]
         arguments, particles = [], []
-        for first, last, role, _, head, score in chosen:
+        for first, last, role, _, head, chance in chosen:
             if role == PARTICLE:
                 particles.append(head)
             else:
-                meaning = legal.get(numbers[role]) or None
+                score, meaning = (
+                    round(self.calibration(chance), 4),
+                    legal.get(numbers[role]) or None,
+                )
                 arguments.append(Argument(role, first, last + 1, head, score, None, meaning))
-        return Frame(predicate, sense, tuple(arguments), tuple(particles))
+        kind = self._kinds[pos]
+        if kind in ("verb", "auxiliary"):  # UD tags a copula AUX, but it has arguments
+            helps = kind == "auxiliary" or (sense and sense.sense in self._auxiliaries)
+            kind = "auxiliary" if helps and not arguments else "verb"
+        lemma = sense and (sense.lemma if kind in ("noun", "adjective") else sense.verb_lemma)
+        return Frame(
+            found.predicate,
+            sense and sense.sense,
+            tuple(arguments),
+            tuple(particles),
+            lemma,
+            kind,
+            round(found.chance, 4),
+        )

@@ -1,20 +1,28 @@
-"""Lemmas for input that has none: a dictionary, then suffix rules learned from it."""
+"""Lemmas for input that has none: a dictionary, irregular forms, then learned suffix rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
 
-from srl.rolesets import shared_start
+from ccg.base.files import StrPath, read_lines
+from ccg.errors import InputError
+lazy from srl.rolesets import shared_start
 
 _CONTEXT = 2  # letters before the changed ending that a rule may look at
+_PRODUCTIVE = 8  # words that a rule must fit before it may coin a lemma
 
 
+@dataclass
 class Lemmatizer:
-    def __init__(self, known: dict[str, str], rules: dict[str, list[str]]) -> None:
-        self.known = known
-        self.rules = rules  # a word's ending -> the endings that replace it, commonest first
+    known: dict[str, str]
+    rules: dict[str, list[str]]  # a word's ending -> the endings that replace it, commonest first
+    regular: dict[str, str] = field(default_factory=dict)  # those that most such words follow
+    irregular: dict[str, list[str]] = field(default_factory=dict)  # "bit" -> ["bite"]
 
     @classmethod
-    def learn(cls, pairs: Iterable[tuple[str, str]]) -> Lemmatizer:
+    def learn(
+        cls, pairs: Iterable[tuple[str, str]], irregular: Mapping[str, list[str]]
+    ) -> Lemmatizer:
         """Learn from lower-case (word, lemma) tokens."""
         known: dict[str, str] = {}
         for (word, lemma), _ in Counter(pairs).most_common():
@@ -29,7 +37,13 @@ class Lemmatizer:
             for ending, found in counts.items()
             if (kept := [new for new, count in found.most_common(4) if count > 1])
         }
-        return cls(known, rules)
+        endings = Counter(word[cut:] for word in known for cut in range(1, len(word) + 1))
+        regular = {
+            ending: new[0]
+            for ending, new in rules.items()
+            if counts[ending][new[0]] >= max(_PRODUCTIVE, endings[ending] / 3)
+        }
+        return cls(known, rules, regular, dict(irregular))
 
     def guesses(self, word: str) -> list[str]:
         """What the rules make of a lower-case word, the most specific rule first."""
@@ -40,5 +54,26 @@ class Lemmatizer:
         """The lemma of a lower-case word, preferring a guess that is one of `lemmas`."""
         if word in self.known:
             return self.known[word]
-        guesses = [*self.guesses(word), word]
+        guesses = [*self.irregular.get(word, ()), *self.guesses(word), word]
         return next((guess for guess in guesses if guess in lemmas), guesses[0])
+
+    def coin(self, word: str) -> str:
+        """The lemma of a word that no sense knows. A rare rule makes "outlake" of "outlook"."""
+        if listed := self.irregular.get(word):
+            return listed[0]
+        cut = next((k for k in range(2, len(word)) if word[k:] in self.regular), None)
+        return word if cut is None else word[:cut] + self.regular[word[cut:]]
+
+
+def read_inflections(path: StrPath) -> dict[str, list[str]]:
+    """Read lines of a form and its lemmas, as in WordNet's `verb.exc`."""
+    forms: dict[str, list[str]] = defaultdict(list)
+    for number, line in read_lines(path):
+        fields = line.lower().replace(",", " ").replace(";", " ").split()
+        if len(fields) == 1:
+            raise InputError("expected a form, then its lemma, as in: fought fight", path, number)
+        if fields:
+            forms[fields[0]] += [lemma for lemma in fields[1:] if lemma not in forms[fields[0]]]
+    if not forms:
+        raise InputError("the file lists no forms; write lines such as: fought fight", path)
+    return dict(forms)

@@ -1,27 +1,31 @@
 """Which senses a predicate may have, and what the frame files say of each."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from srl.forest.inventory.lemmas import Lemmatizer
-from srl.rolesets import Roleset
 from srl.sentence import Sentence
 from supertag.roles import role_number
+lazy from srl.rolesets import Roleset
 
-_PARTICLE_REACH = 6
-_COMMONEST, _PHRASAL = 0, 1  # rows of the sense table; senses and their numbers follow
-_PARTICLE = attrgetter("particle")
+PARTICLE_REACH = 6
+PRIORS = slice(4, None)  # the features of a candidate that tell only how common it is
 _SENSE = re.compile(r"(.+)\.([^.]+)")
+_ROUTES = ("lemma", "irregular", "itself", "rule")  # from a word to the lemma of a sense
+_RAREST = 7  # a sense is at most 2 ** this times rarer than its commonest rival
 
 
 class Candidate(NamedTuple):
     sense: str
     particle: str | None  # "up" for give_up.01, which is a candidate only with that word near
-    features: tuple[int, int, int, int]  # rows of the sense table
+    features: tuple[int, ...]  # rows of the sense table, or -1
+    lemma: str
+    verb_lemma: str  # "build" for "building", whose lemma as a noun is itself
 
 
 @lru_cache(1 << 14)
@@ -46,32 +50,45 @@ def _tokens(sentences: Sequence[Sentence]) -> list[tuple[str, str, str]]:
     ]
 
 
+@dataclass
 class Senses:
-    def __init__(
-        self,
-        by_word: dict[str, list[str]],
-        by_lemma: dict[str, list[str]],
-        aliases: dict[str, dict[str, str]],
-        roles: dict[str, dict[str, str]],
-        number: str | None,
-        lemmatizer: dict[str, Any],
-    ) -> None:
-        self.by_word, self.by_lemma = by_word, by_lemma  # from the corpus, commonest first
-        self.aliases = aliases  # from frame files: lemma -> sense -> its parts of speech
-        self.roles = roles  # from frame files: sense -> role number -> description
-        self.number = number  # the ".01" of a new lemma; None if senses are not named by lemma
-        self.lemmatizer = Lemmatizer(**lemmatizer)
-        self._lemmas = by_lemma.keys() | aliases.keys()
-        seen = sorted({sense for senses in by_lemma.values() for sense in senses})
-        names = [*seen, *sorted({"." + _split(sense)[1] for sense in seen})]
-        self._rows = {name: row for row, name in enumerate(names, 2)}
-        self.size = len(names) + 2
+    """Its fields are JSON values, and are its saved form."""
+
+    by_word: dict[str, list[str]]  # from the corpus, commonest first
+    by_lemma: dict[str, list[str]]
+    aliases: dict[str, dict[str, str]]  # from frame files: lemma -> sense -> its parts of speech
+    roles: dict[str, dict[str, str]]  # from frame files: sense -> role number -> description
+    number: str | None  # the ".01" of a new lemma; None if senses are not named by lemma
+    lemmatizer: dict[str, Any]
+    rows: list[str]  # the names of the sense table's rows
+    counts: dict[str, int] = field(default_factory=dict)  # by sense, in the corpus
+    particles: dict[str, str] = field(default_factory=dict)  # "spring come_to_mind.09" -> "mind"
+    auxiliaries: list[str] = field(default_factory=list)  # senses that never have an argument
+
+    def __post_init__(self) -> None:
+        self.lemmas = Lemmatizer(**self.lemmatizer)
+        self._known = self.by_lemma.keys() | self.aliases.keys()
+        self._rows = {name: row for row, name in enumerate(self.rows)}
         self._describe = lru_cache(1 << 13)(self._summarise)
         self._candidates = lru_cache(1 << 15)(self._look_up)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Senses, tuple(self.state().values())
+
+    def state(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
     @classmethod
     def learn(
-        cls, corpus: Sequence[Sentence], rolesets: Sequence[Roleset], examples: Sequence[Sentence]
+        cls,
+        corpus: Sequence[Sentence],
+        rolesets: Sequence[Roleset],
+        examples: Sequence[Sentence],
+        irregular: Mapping[str, list[str]] = frozendict(),
     ) -> Senses:
         # Examples say nothing of frequency, so each form counts once, and less than a corpus token.
         tokens = 2 * _tokens(corpus) + list(dict.fromkeys(_tokens(examples)))
@@ -81,7 +98,7 @@ class Senses:
             if s.lemmas
             for word, lemma in zip(s.words, s.lemmas, strict=True)
         ]
-        lemmatizer = Lemmatizer.learn(pairs or [(word, lemma) for word, lemma, _ in tokens])
+        lemmatizer = Lemmatizer.learn(pairs or [token[:2] for token in tokens], irregular)
         by_word, by_lemma = defaultdict(list), defaultdict(list)
         for (word, sense), _ in Counter((w, s) for w, _, s in tokens).most_common():
             by_word[word].append(sense)
@@ -91,73 +108,156 @@ class Senses:
             _split(senses[0])[1] if _split(senses[0])[0].lower() == lemma else None
             for lemma, senses in by_lemma.items()
         )
-        aliases: dict[str, dict[str, str]] = defaultdict(dict)
-        for roleset in rolesets:
-            for alias, pos in roleset.aliases:
-                senses = aliases[alias.lower().split("_")[0]]
-                senses[roleset.id] = "".join(sorted({*senses.get(roleset.id, ""), *pos}))
+        aliases, particles = _aliases(rolesets)
         roles = {
             roleset.id: {role_number(role) or role: text for role, text in roleset.roles.items()}
             for roleset in rolesets
         }
+        frames = [frame for sentence in corpus for frame in sentence.frames if frame.sense]
         # A role that the corpus gives a sense is legal, whatever the frame files say.
-        for frame in (f for s in corpus for f in s.frames if f.sense in roles):
+        for frame in (frame for frame in frames if frame.sense in roles):
             for number in filter(None, (role_number(a.role) for a in frame.arguments)):
                 roles[frame.sense or ""].setdefault(number, "")
+        counts = Counter(frame.sense or "" for frame in frames)
+        served = {frame.sense for frame in frames if frame.arguments}
+        senses = sorted({*(sense for *_, sense in tokens), *roles})
+        kinds = {"", *(pos for own in aliases.values() for pos in own.values())}
+        rows = [
+            *["commonest", "phrasal", *(f"rarer {k}" for k in range(_RAREST + 1))],
+            *[f"{route} {pos}" for route in _ROUTES for pos in sorted(kinds)],
+            *[*senses, *sorted({"." + _split(sense)[1] for sense in senses})],
+        ]
         return cls(
             dict(by_word),
             dict(by_lemma),
-            dict(aliases),
+            aliases,
             roles,
             numbers.most_common(1)[0][0] if numbers else None,
             vars(lemmatizer),
+            rows,
+            dict(counts),
+            particles,
+            [sense for sense, count in counts.items() if count >= 10 and sense not in served],
         )
 
-    def state(self) -> dict[str, Any]:
-        names = ("by_word", "by_lemma", "aliases", "roles", "number")
-        return {name: getattr(self, name) for name in names} | {"lemmatizer": vars(self.lemmatizer)}
+    def join(self, new: Senses) -> Senses:
+        """These senses and the new ones. The rows of the sense table keep their places."""
+
+        def both(old: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+            return old | {k: list(dict.fromkeys([*old.get(k, ()), *v])) for k, v in more.items()}
+
+        def merged(old: dict[str, dict], more: dict[str, dict]) -> dict[str, dict]:
+            return old | {key: own | old.get(key, {}) for key, own in more.items()}
+
+        lemmas = {k: vars(new.lemmas)[k] | old for k, old in vars(self.lemmas).items()}
+        return Senses(
+            both(self.by_word, new.by_word),
+            both(self.by_lemma, new.by_lemma),
+            merged(self.aliases, new.aliases),
+            merged(self.roles, new.roles),
+            self.number,
+            lemmas | {"rules": self.lemmas.rules},
+            list(dict.fromkeys(self.rows + new.rows)),
+            new.counts | self.counts,
+            new.particles | self.particles,
+            [s for s in self.auxiliaries if s in new.auxiliaries or s not in new.counts],
+        )
 
     def lemma(self, word: str) -> str:
-        return self.lemmatizer(word, self._lemmas)
+        return self.lemmas(word, self._known)
 
-    def word_features(self, word: str) -> list[str]:
+    def word_features(self, word: str) -> list[str | None]:
         """What the frame files say of a lower-case word. It holds for unseen words as well."""
         if not self.aliases:
             return []
-        lemmas = [
-            guess for guess in [word, *self.lemmatizer.guesses(word)] if guess in self.aliases
-        ]
-        return self._describe(tuple(lemmas or [self.lemmatizer.known.get(word, "")]))
+        guesses = [word, *self.lemmas.irregular.get(word, ()), *self.lemmas.guesses(word)]
+        lemmas = [guess for guess in guesses if guess in self.aliases]
+        return self._describe(tuple(lemmas or [self.lemmas.known.get(word, "")]))
 
-    def _summarise(self, lemmas: tuple[str, ...]) -> list[str]:
+    def _summarise(self, lemmas: tuple[str, ...]) -> list[str | None]:
         found = [self.aliases.get(lemma, {}) for lemma in lemmas]
         plain = {s: pos for senses in found for s, pos in senses.items() if "_" not in s}
         kinds = "".join(sorted(set("".join(plain.values()))))
         first = self.roles[min(plain)] if plain else {}
-        return [f"kinds {kinds}", "roles " + "".join([n for n, text in first.items() if text])]
+        # Verbs whose ARG2 is an "instrument" treat "with" alike, however rare each of them is.
+        gists = [(n, re.match(r"\w*", first.get(n, "").lower())) for n in "23"]
+        return [
+            f"kinds {kinds}",
+            "roles " + "".join([n for n, text in first.items() if text]),
+            *[f"role {n} {gist[0][:5]}" if gist and gist[0] else None for n, gist in gists],
+        ]
 
     def candidates(self, sentence: Sentence, predicate: int) -> Sequence[Candidate]:
-        word = sentence.words[predicate].lower()
-        found = self._candidates(word, sentence.lemmas and sentence.lemmas[predicate].lower())
-        if not any(map(_PARTICLE, found)):
+        word, lemma = (
+            sentence.words[predicate].lower(),
+            sentence.lemmas and sentence.lemmas[predicate],
+        )
+        found, phrasal = self._candidates(word, lemma.lower() if lemma and lemma != "_" else None)
+        if not phrasal:
             return found
-        near = {w.lower() for w in sentence.words[predicate + 1 : predicate + _PARTICLE_REACH]}
+        near = {w.lower() for w in sentence.words[predicate + 1 : predicate + PARTICLE_REACH]}
         return [c for c in found if c.particle is None or c.particle in near] or found
 
-    def _look_up(self, word: str, lemma: str | None) -> tuple[Candidate, ...]:
-        lemma = lemma or self.lemma(word)
-        own = self.by_word.get(word, [])
-        keys = (lemma, word) if lemma in self.aliases else (word, *self.lemmatizer.guesses(word))
-        listed = next((self.aliases[key] for key in keys if key in self.aliases), ())
-        found: dict[str, Candidate] = {}
-        for sense in dict.fromkeys([*own, *self.by_lemma.get(lemma, ()), *sorted(listed)]):
+    def _analyses(self, word: str, given: str | None) -> dict[str, str]:
+        """The lemmas with senses that a word may be a form of, each with its route."""
+        lemmas = self.lemmas
+        routes = [(given or lemmas.known.get(word), "lemma"), (word, "itself")]
+        if given not in self._known:
+            routes += [(lemma, "irregular") for lemma in lemmas.irregular.get(word, ())]
+            guesses = [g for g in lemmas.guesses(word) if g in self._known and g != word]
+            routes += [(guess, "rule") for guess in guesses[: 0 if given else 1]]
+        return {lemma: route for lemma, route in reversed(routes) if lemma in self._known}
+
+    def _look_up(self, word: str, given: str | None) -> tuple[tuple[Candidate, ...], bool]:
+        """A word's candidates, and whether any needs a particle."""
+        own, analyses = self.by_word.get(word, []), self._analyses(word, given)
+        sources: dict[str, list[str]] = {sense: [] for sense in own}
+        for lemma in reversed(analyses):
+            for sense in [*self.by_lemma.get(lemma, ()), *sorted(self.aliases.get(lemma, ()))]:
+                sources.setdefault(sense, []).append(lemma)
+        # One use less, or a sense would be common in just the sentences that it is learned from.
+        uses = {sense: max(self.counts.get(sense, 0) - 1, 0) + 0.5 for sense in sources}
+        most, found = max(uses.values(), default=1), []
+        for sense, lemmas in sources.items():
             name, number = _split(sense)
-            stem, _, rest = name.lower().partition("_")
-            particle = rest.split("_")[-1] if rest and stem == lemma else None
-            rows = (self._rows.get(sense, -1), self._rows.get("." + number, -1))
-            flags = (_COMMONEST if own and not found else -1, _PHRASAL if particle else -1)
-            found[sense] = Candidate(sense, particle, rows + flags)
-        if self.number is not None and all(c.particle for c in found.values()):
+            kinds = {lemma: self.aliases.get(lemma, {}).get(sense, "") for lemma in lemmas}
+            listed = [lemma for lemma in lemmas if kinds[lemma]] or lemmas or [given or word]
+            verb = next((lemma for lemma in listed if "v" in kinds.get(lemma, "")), listed[0])
+            lemma = word if word in listed else listed[0]
+            particle = self.particles.get(f"{lemma} {sense}")
+            if "_" in name and not (self.particles and kinds.get(lemma)):
+                stem, *_, last = name.lower().split("_")
+                whole = last in word[len(stem) :] or word.startswith(last)  # "buildup", "output"
+                particle = last if not whole and (stem == verb or kinds.get(verb) == "m") else None
+            names = (
+                sense,
+                "phrasal" if particle else "",
+                *[f"{analyses.get(x, 'lemma')} {kinds.get(x, '')}" for x in (lemma, verb)],
+                "." + number,
+                "commonest" if own[:1] == [sense] else "",
+                f"rarer {min(round(math.log2(most / uses[sense])), _RAREST)}",
+            )
+            rows = tuple([self._rows.get(name, -1) for name in names])
+            found.append(Candidate(sense, particle, rows, lemma, verb))
+        phrasal = sum(candidate.particle is not None for candidate in found)
+        if self.number is not None and phrasal == len(found):
+            lemma = given or (found[0].verb_lemma if found else self.lemmas.coin(word))
             sense = f"{lemma}.{self.number}" if self.number else lemma
-            found[sense] = Candidate(sense, None, (-1, -1, -1, -1))
-        return tuple(found.values())
+            found.append(Candidate(sense, None, (-1,) * 7, lemma, lemma))
+        return tuple(found), phrasal > 0
+
+
+def _aliases(rolesets: Sequence[Roleset]) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
+    """`Senses.aliases`, by their first words, and the last word of those that need another."""
+    aliases: dict[str, dict[str, str]] = defaultdict(dict)
+    particles: dict[str, str] = {}
+    for roleset in rolesets:
+        for alias, pos in sorted(roleset.aliases, key=lambda pair: "_" not in pair[0]):
+            first, *rest = alias.lower().split("_")
+            senses, key = aliases[first], f"{first} {roleset.id}"
+            senses[roleset.id] = "".join(sorted({*senses.get(roleset.id, ""), *pos}))
+            if rest:
+                particles[key] = rest[-1]
+            else:
+                particles.pop(key, None)
+    return dict(aliases), particles

@@ -5,7 +5,7 @@ import struct
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, repeat
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from srl.forest.inventory.senses import Senses
 from srl.sentence import Frame, Sentence
 
 PARTICLE = "V"  # the role of a predicate's other words
-FEATURES = 16  # embeddings summed for a word; the first two, word and lemma, identify it
+FEATURES = 18  # embeddings summed for a word; the first two, word and lemma, identify it
 _MOST_TAGS = 150  # values of one attribute
 _MOST_ATTRIBUTES = 16
 _DIGIT = re.compile(r"\d")
@@ -129,11 +129,14 @@ class Vocabulary:
         self._word_row = lru_cache(1 << 16)(self._encode_word)
         self._tag_row = lru_cache(1 << 13)(self._encode_tags)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.tables, self.senses, list(self._vectors))
+
     @staticmethod
     def count(
-        corpus: Sequence[Sentence], senses: Senses, examples: Sequence[Sentence]
+        corpus: Sequence[Sentence], senses: Senses, examples: Iterable[Sentence], most: int = 40_000
     ) -> dict[str, Any]:
-        """The `tables` for a corpus. Examples add only words."""
+        """The `tables` for a corpus, with at `most` so many features. Examples add only words."""
         arguments = [a for s in corpus for f in s.frames for a in f.arguments]
         spans = all(a.start is not None for a in arguments)
         heads = all(a.head is not None for a in arguments)
@@ -178,7 +181,7 @@ class Vocabulary:
             "attributes": attributes,
             "features": [
                 name
-                for name, count in features.most_common(40_000)
+                for name, count in features.most_common(most)
                 if count > (1 if name.startswith(("word", "lemma")) else 3)
             ],
         }
@@ -212,7 +215,7 @@ class Vocabulary:
         if self.tables["lemmas"]:
             lemma = lemma.lower() if lemma and lemma != "_" else self.senses.lemma(lower)
         ids = list(map(self._features.get, _word_features(word, lemma, self.senses), repeat(-1)))
-        stem = lemma or self.senses.lemmatizer.known.get(lower, lower)
+        stem = lemma or self.senses.lemmas.known.get(lower, lower)
         keys = (lower, stem, lower[-3:], stem[-3:])
         return _ROW.pack(
             *ids,

@@ -28,6 +28,7 @@ lazy from srl.forest.scorers.sparse import sparse_features
 lazy from srl.forest.training.recipe import Recipe
 
 F = np.float32
+ENCODER = "encoder/"  # begins the names of a pretrained encoder's weights
 _RELATION_DROPOUT, _SPARSE_DROPOUT = 0.1, 0.2
 _BARRIERS = 17  # the commonest POS tags, which are counted between a word and its predicate
 _WIDTHS = 100  # wider spans share the last bias
@@ -138,7 +139,9 @@ class NetworkReading:
 
     @property
     def scores(self) -> WordScores:
-        return WordScores(self._tag_logits.value, self._predicates.value, self._states.value)
+        # Training has no use for the states, and would have to fetch them from the device.
+        states = np.empty(0, F) if self.tape.rng else self._states.value
+        return WordScores(self._tag_logits.value, self._predicates.value, states)
 
     def _inputs(self, recipe: Recipe | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, rng = self.words, self.tape.rng

@@ -22,7 +22,6 @@ from srl.forest.training.targets import Batch
 from srl.sentence import Sentence
 
 _PATIENCE = 4  # passes in a row that are clearly worse than the best
-_WARM_UP = 50  # steps
 
 type Judge = Callable[[Scorer, Sequence[Sentence]], HeldOut]
 
@@ -59,13 +58,15 @@ class Training:
         self.kept: list[Arrays] = [{} for _ in members]
         self.record = _Record([0] * len(members))
 
-    def run(self, jobs: int) -> tuple[list[Arrays], Calibration]:
-        """Each member's weights after its last good pass."""
+    def run(self, jobs: int, feeders: int = 0) -> tuple[list[Arrays], Calibration]:
+        """Each member's weights after its last good pass. See `Curriculum.feed` for `feeders`."""
         self._resume()
         record = self.record
         with threadpool_limits(1), ThreadPoolExecutor(2 if jobs != 1 else 1) as pool:
             rounds = range(record.round, self.rounds)
-            for steps in zip(*(map(m.curriculum, rounds) for m in self.members), strict=True):
+            for steps in zip(
+                *(m.curriculum.feed(rounds, feeders) for m in self.members), strict=True
+            ):
                 if record.worse >= _PATIENCE:
                     break
                 self._round(steps, pool)
@@ -97,7 +98,9 @@ class Training:
         }
         for k, shards in running.items():
             self.record.steps[k] += 1
-            warmth = self.record.steps[k] / min(_WARM_UP, self.members[k].curriculum.steps / 10)
+            warmth = self.record.steps[k] / min(
+                self.recipe.warm_up, self.members[k].curriculum.steps / 10
+            )
             rate = self.recipe.rate * min(1, warmth, max(0.03, (1 - done) / 0.6))
             self.learners[k].step([shard.result() for shard in shards], rate)
 

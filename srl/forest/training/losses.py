@@ -51,11 +51,14 @@ def _frame_loss(
     candidates, gold = targets.candidates, targets.arguments
     right = candidates.table(targets.senses).clip(0)
     loss, senses = cross_entropy(softmax(candidates.table(scores.senses)), right, weight)
-    experts = [span_loss(expert, targets.pairs.windows, gold) for expert in scores.experts]
+    experts = [
+        span_loss(expert, targets.pairs.windows, gold, targets.weights) for expert in scores.experts
+    ]
     loss += sum(own for own, _ in experts)
     heads = np.zeros_like(scores.heads)
     if vocabulary.spans and vocabulary.heads:
-        for first, last, _, head in gold[(gold[:, 3] >= 0) & (gold[:, 1] > gold[:, 0])].tolist():
+        headed = (gold[:, 3] >= 0) & (gold[:, 1] > gold[:, 0]) & (targets.weights > 0.5)
+        for first, last, _, head in gold[headed].tolist():
             chances = softmax(scores.heads[first : last + 1])
             loss -= float(np.log(chances[head - first] + 1e-30))
             heads[first : last + 1] += chances

@@ -1,10 +1,13 @@
 """Weighted sources of sentences, read a round at a time, so that memory does not grow with them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+lazy from joblib import effective_n_jobs
+lazy from joblib.externals.loky import ProcessPoolExecutor
 
 from srl.forest.inventory.vocabulary import Vocabulary, length_batches
 from srl.forest.training.recipe import Recipe
@@ -74,6 +77,27 @@ class Curriculum:
             ]
             for batch in length_batches(sentences, self.recipe.batch, rng)
         ]
+
+    def feed(self, rounds: range, processes: int) -> Iterator[list[Step]]:
+        """Those rounds, made here or, to keep up with a GPU, in so many other processes."""
+        if not processes:
+            yield from map(self, rounds)
+            return
+        count = effective_n_jobs(processes)
+        with ProcessPoolExecutor(count, initializer=_adopt, initargs=(self,)) as pool:
+            # loky's own `map` would read ahead without limit.
+            yield from Executor.map(pool, _make_round, rounds, buffersize=count)
+
+
+_fed: list[Curriculum] = []  # in a feeding process, the one that it serves
+
+
+def _adopt(curriculum: Curriculum) -> None:
+    _fed.append(curriculum)
+
+
+def _make_round(round: int) -> list[Step]:
+    return _fed[0](round)
 
 
 def count_words(sentences: Sequence[Sentence]) -> int:
