@@ -88,7 +88,7 @@ BENCHMARKS = ("label", "parser", "supertag", "ltag", "commands")
 # The options that name something to read, which no output may replace.
 INPUTS = (
     *("file", "corpus", "gold", "predicted", "dev", "dictionary", "tagger", "lexicon", "grammar"),
-    *("vectors", "raw_text", "frames", "examples", "encoder"),
+    *("vectors", "raw_text", "frames", "examples", "encoder", "labels", "inflections"),
 )
 MODELS = ("model", "teacher", "start_from")
 PIPE_PAUSE = 0.002  # seconds of silence after which what a pipe has sent is answered
@@ -295,8 +295,6 @@ def label(args: Namespace, report: Reporter) -> int:
 def train(args: Namespace, report: Reporter) -> None:
     given = {field.name: getattr(args, field.name) for field in fields(TrainOptions)}
     given["examples"] = None if args.examples is None else read_examples(args.examples)
-    if args.raw_text and len(args.raw_text) == 1:
-        [given["raw_text"]] = args.raw_text
     options = TrainOptions(**{name: value for name, value in given.items() if value is not None})
     train_to_file(read_corpora(args, report), args.out, options, report)
     report.note(f"Saved the {args.method} model to {args.out}")
@@ -492,6 +490,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--raw-text", metavar="PATH", action="append", help="unlabelled text; may be repeated")
     add("--encoder", metavar="NAME_OR_FOLDER", help="fine-tune this Hugging Face encoder")
     add("--teacher", metavar="MODEL", help="learn from --raw-text as this model labels it, too")
+    add("--labels", metavar="FOLDER", help="keep the teacher's labels (default: TEACHER.labels)")
+    add("--inflections", metavar="FILE", help="lines of an irregular form and its lemma")
     add("--start-from", metavar="MODEL", help="go on from this model, or from `english`")
     add("--frames", metavar="DIR", help="PropBank frame files, for legal roles and descriptions")
     add("--examples", metavar="DIR", help="PropBank frame files whose examples to learn from too")
@@ -592,7 +592,7 @@ def run_command(args: Namespace, report: Reporter) -> int:
 
 def tune_process(args: Namespace) -> None:
     """Settings that are the whole process's, so the command makes them and the library does not."""
-    if args.run in (label, parse, bench):
+    if args.run in (label, parse, train, bench):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
     if args.run is not bench:  # which times the API as a user's own program would get it
         # Python's collector walks all of numba's objects, many times while they load and at exit.

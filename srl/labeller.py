@@ -78,7 +78,7 @@ class Labeller:
         """Learn a model and a tokeniser from sentences with frames."""
         options = options or TrainOptions()
         sentences = (part for sentence in corpus for part in sentence.parts())
-        return cls(*train_model(sentences, options, progress), options.method)
+        return cls(*train_model(sentences, options, progress, cls.load), options.method)
 
     def save(self, path: StrPath) -> None:
         """Write one self-contained file, atomically."""

@@ -168,7 +168,7 @@ def test_parse_sends_only_lattices_past_the_model(rolecall, toy_file, tmp_path, 
 
 def test_train_keeps_its_checkpoint_until_the_model_is_saved(rolecall, toy, tmp_path, monkeypatch):
     def train(corpus, options, progress):
-        assert (options.seed, options.passes) == (7, 2)
+        assert (options.seed, options.passes, options.raw_text) == (7, 2, ["a", "b"])
         if not Path(options.checkpoint).exists():
             Path(options.checkpoint).touch()
             raise KeyboardInterrupt
@@ -176,6 +176,7 @@ def test_train_keeps_its_checkpoint_until_the_model_is_saved(rolecall, toy, tmp_
 
     monkeypatch.setattr(Labeller, "train", train)
     command = ("train", "sample", "--out", tmp_path / "m", "--seed", 7, "--passes", 2)
+    command += ("--raw-text", "a", "--raw-text", "b")
     assert "resumes" in rolecall(*command).err
     assert os.listdir(tmp_path) == ["m.checkpoint"]
     assert rolecall(*command).code == 0
