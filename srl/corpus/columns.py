@@ -71,6 +71,8 @@ def _write(sentence: Sentence, format: str, number: int) -> str:
 
 
 def _spelled(frame: Frame, spelling: str) -> Frame:
+    if all(respell(a.role, spelling) == a.role for a in frame.arguments):
+        return frame
     arguments = tuple(a._replace(role=respell(a.role, spelling)) for a in frame.arguments)
     return frame._replace(arguments=arguments)
 

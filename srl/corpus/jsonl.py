@@ -62,6 +62,10 @@ def _shown(value: Any) -> str:
 
 def from_record(record: Any, path: str = "", line: int = 0) -> Sentence:
     """Check one decoded line. A record with `text` alone gives a sentence without words."""
+    if isinstance(record, list):
+        raise InputError(
+            "this is a JSON list; write one object a line, as pandas does with lines=True"
+        )
     if not isinstance(record, dict) or (record.get("words") is None and record.get("text") is None):
         raise InputError('expected an object with "words" or "text", such as {"text": "Hello."}')
     words = _strings(record, "words") or ()

@@ -42,8 +42,8 @@ def to_allennlp(sentence: Sentence, all_predicates: bool = False) -> Result:
     words, frames = list(sentence.words), verb_frames(sentence, all_predicates)
     if len(frames) * len(words) > MAX_TAGS:
         raise InputError(
-            f"this text's {len(frames):,} verbs would each have {len(words):,} tags, past the limit "
-            f"of {MAX_TAGS:,} in all; give it a paragraph at a time, or use JSON Lines"
+            f"this text's {len(frames):,} verbs would each have {len(words):,} tags, past the "
+            f"limit of {MAX_TAGS:,} in all; give it a paragraph at a time, or use JSON Lines"
         )
     verbs = _entries(frames, words)
     result: Result = {"verbs": verbs, "words": words}

@@ -176,6 +176,7 @@ def test_each_file_of_a_folder_is_read_in_order_or_named(tmp_path):
         ("a.jsonl", json.dumps(CROSSING), 1, "leaves its sentence"),
         ("a.jsonl", '{"words": ["a"], "frames": [{"predicate": 0, "score": 1e999}]}', 1, "number"),
         ("a.jsonl", '{"words": ["a"], "frames": [{"predicate": 0, "kind": []}]}', 1, "one of"),
+        ("a.json", '[{"text": "a"}]', 1, "JSON list"),
         ("a.txt", "", None, "--from"),
         ("a.jsonl", '\n{"words": ["a"]\n', 2, "not JSON"),
         ("a.jsonl", '{"tokens": ["a"]}', 1, '"words" or "text"'),

@@ -10,8 +10,18 @@ from dataclasses import replace
 import pytest
 
 from ccg.errors import InputError
-from srl.corpus import OUTPUT_FORMATS, corpus_format, format_corpus, read_corpus, write_corpus
+from srl.corpus import (
+    OUTPUT_FORMATS,
+    corpus_format,
+    format_corpus,
+    format_sentence,
+    from_record,
+    read_corpus,
+    write_corpus,
+)
 from srl.sentence import Argument, Frame, Sentence, join_parts
+from tests.srl.corpus.test_corpus import UD, UP2
+from tests.srl.test_propbank import POINTERS, TREES
 
 WORDS = ["cat", "Ann", "#", "#tag", "0", "1", "-", "_", "*", "(", ":)", "Y", "V", "näki", "猫", "é"]
 ROLES = ["A0", "A1", "A2", "AM-TMP", "AM-LOC"]
@@ -213,6 +223,7 @@ def test_relabelling_changes_the_roles_and_nothing_else(layout, tmp_path):
         assert lines[0] == lines[1], seed
 
 
+MUTANTS = int(os.environ.get("ROLECALL_MUTANTS", 100))  # for each format
 NOISE = [
     *("", "\t", "\n", "\n\n", "*", "(", ")", "9", "|", "V", "#", "null", "-", "_", "Y", ":", ","),
     *("0", "=", "%", ".", "[", "{", '"', "\0", "²", "٣", "\u2028", "\xa0", "1e999", "9" * 5000),
@@ -239,7 +250,7 @@ def with_everything(sentence):
 def test_damage_gives_sentences_or_an_error_with_its_place(layout, tmp_path):
     path, rng = tmp_path / f"corpus.{layout}", random.Random(0)
     outcomes = set()
-    for seed in range(int(os.environ.get("ROLECALL_MUTANTS", 100))):
+    for seed in range(MUTANTS):
         corpus = random_corpus(seed)[2:5]
         if layout in (*LAYOUTS, "conll"):
             text = spell(rng.choice(list(LAYOUTS)) if layout == "conll" else layout, corpus)
@@ -262,4 +273,32 @@ def test_damage_gives_sentences_or_an_error_with_its_place(layout, tmp_path):
         records = map(json.loads, format_corpus(sentences, "jsonl"))
         for sentence, record in zip(sentences, records, strict=True):
             assert all(0 <= f["predicate"] < len(sentence.words) for f in record["frames"])
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"wsj_0201.mrg": TREES, "prop.txt": POINTERS}, {"up.conllup": UP2, "up.conllu": UD}],
+    ids=["mrg", "conllup"],
+)
+def test_damage_to_either_file_of_a_pair(files, tmp_path):
+    rng, outcomes = random.Random(0), set()
+    for _ in range(MUTANTS):
+        damaged = rng.choice(list(files))
+        texts = files | {damaged: mutate(files[damaged], rng)}
+        for name, text in texts.items():
+            (tmp_path / name).write_text(text, "utf-8")
+        try:
+            sentences = list(read_corpus(str(tmp_path / next(iter(files)))))
+        except InputError as error:
+            assert os.path.basename(error.path) in files
+            assert error.line or "\0" in texts[damaged], error
+            outcomes.add("refused")
+            continue
+        outcomes.add("read")
+        for sentence in sentences:
+            assert (
+                from_record(json.loads(format_sentence(sentence, "jsonl"))).frames
+                == sentence.frames
+            )
     assert outcomes == {"read", "refused"}
