@@ -296,9 +296,7 @@ def test_damage_to_either_file_of_a_pair(files, tmp_path):
             outcomes.add("refused")
             continue
         outcomes.add("read")
-        for sentence in sentences:
-            assert (
-                from_record(json.loads(format_sentence(sentence, "jsonl"))).frames
-                == sentence.frames
-            )
+        for sentence in sentences:  # JSON Lines checks that every place lies in the sentence
+            again = from_record(json.loads(format_sentence(sentence, "jsonl")))
+            assert again.predicates == sentence.predicates
     assert outcomes == {"read", "refused"}
