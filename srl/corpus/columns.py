@@ -21,7 +21,7 @@ from srl.sentence import Frame, Sentence
 _UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
-_ERROR = "# error = "
+_ERROR, _HEADER = "# error = ", "# global.columns = "
 # Their corpora spell roles A0 and AM-TMP, and their scorers compare the spelling.
 _SHORT_ROLES = ("conll2005", "props", "conll2008", "conll2009", "conllup")
 # The layouts whose lines each format can keep, if not just its own.
@@ -37,7 +37,7 @@ type Columns = list[Sequence[str]]
 
 def write_columns(sentence: Sentence, format: str, number: int) -> str:
     """The lines of each sentence in a result. `number` is its place in the output, from 0."""
-    header = f"# global.columns = {' '.join(CONLLUP_COLUMNS)}\n"
+    header = f"{_HEADER}{' '.join(CONLLUP_COLUMNS)}\n"
     blocks = [_write(part, format, number) for part in sentence.parts()]
     return header * (format == "conllup" and not number) + "".join(blocks)
 
@@ -60,8 +60,9 @@ def _write(sentence: Sentence, format: str, number: int) -> str:
         lines = _head_lines(sentence, block, format)
     else:
         lines = _span_lines(sentence, block, format, number)
-    # Only CoNLL-U and OntoNotes have comments; the shared tasks' scorers would take them for words.
-    comments = [comment for comment in block.comments if not comment[1].startswith(_ERROR)]
+    stale = (_ERROR, _HEADER) if format == "conllup" else _ERROR
+    comments = [comment for comment in block.comments if not comment[1].startswith(stale)]
+    # Only CoNLL-U and OntoNotes have comments; the shared tasks' scorers would take one for a word.
     if sentence.error is not None and format in ("conllu", "conllup", "gold_conll", "conll2012"):
         opening = sum(place == 0 for place, _ in comments)
         comments.insert(opening, (0, _ERROR + _one_line(sentence.error)))

@@ -64,8 +64,9 @@ def read_block(block: Block) -> Sentence:
     if _are_flags(columns[8]):
         layout, frames = "up1", _column_frames(block, columns[9], columns[10:], columns[8])
         block.role_columns = True
-    elif len(columns) > 11 and _are_flags(columns[10]):
-        frames = _column_frames(block, columns[11], columns[12:], columns[10])
+    elif len(columns) > 10 and _are_flags(columns[10]):
+        senses = columns[11] if len(columns) > 11 else "_" * len(at)
+        frames = _column_frames(block, senses, columns[12:], columns[10])
     elif len(columns) > 10:
         frames = _column_frames(block, columns[10], columns[11:])
     elif "PBSENSE=" in "".join(columns[9]) or ":PBArg" in "".join(columns[8]):

@@ -17,6 +17,7 @@ _NAMES = frozendict(
     conll2008="CoNLL-2008",
     conll2009="CoNLL-2009",
     conllu="CoNLL-U",
+    conllup="Universal Propositions 2.0",
 )
 
 
@@ -44,13 +45,15 @@ def choose_layout(blocks: Iterator[Block], named: str | None) -> tuple[str, Iter
     if not opening:
         return named or "gold_conll", blocks
     block = max(opening, key=lambda block: len(block.lines))
-    found = _fitting(block)
-    if named is None and found and found[0] != "conllu":
-        named = found[0]
-    elif found and named not in found and (named is None or found != ["conll2005"]):
+    plus = "UP:PRED" in (opening[0].comment("global.columns") or "").upper()
+    found = ["conllup"] if plus else _fitting(block)
+    if named is None and found and found[0] not in ("conllu", "conllup"):
+        return found[0], chain(opening, blocks)
+    if found and named not in found and (named is None or found != ["conll2005"]):
         raise block.error(f"these are the columns of {_NAMES[found[0]]}; add --from {found[0]}")
-    # Any columns can pass for CoNLL-2005's, so a file that is not is told by its word numbers.
-    elif named is None or (named == "conll2005" and _has_numbering(block)):
+    # The readers of these two would make sense of the wrong columns.
+    misfit = {"conll2005": _has_numbering, "conllu": _has_other_annotation}.get(named or "")
+    if named is None or (misfit and misfit(block)):
         raise block.error(
             "these columns are in no layout that rolecall knows (CoNLL-2005, 2008, 2009, 2012, "
             ".gold_conll, CoNLL-U); convert the file to one of those or to JSON Lines, or name "
@@ -63,11 +66,14 @@ def _columns(rows: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
     return list(zip(*rows, strict=False))  # an uneven row is the reader's to name
 
 
+def _word_columns(block: Block) -> list[tuple[str, ...]]:
+    return _columns(split_tabs(line, 10) for line in block.lines if not _NOT_A_WORD.match(line))
+
+
 def _fitting(block: Block) -> list[str]:
     """The layouts that a sentence could be in, the likeliest first."""
     first = split_spaces(block.lines[0])
-    words = [line for line in block.lines if not _NOT_A_WORD.match(line)]
-    cells = _columns(split_tabs(line, 10) for line in words)
+    cells = _word_columns(block)
     width = len(cells) if cells and cells[0][0] == "1" else 0
     ud = width >= 10 and are_heads(cells[6])
     parsed = ud and not BLANK.issuperset(cells[6])  # only CoNLL-U has numbers there
@@ -85,6 +91,12 @@ def _fitting(block: Block) -> list[str]:
         "conll2005": ("*" in first[-1] or first[-1] == "-") and not _has_numbering(block),
     }
     return [layout for layout, fit in fits.items() if fit]
+
+
+def _has_other_annotation(block: Block) -> bool:
+    """Whether the column after CoNLL-U's ten is filled on every word, as senses are not."""
+    more = _word_columns(block)[10:]
+    return bool(more) and BLANK.isdisjoint(more[0]) and len(more[0]) > max(2, len(more) - 1)
 
 
 def _has_numbering(block: Block) -> bool:

@@ -175,6 +175,8 @@ UNKNOWN = "1 Ann NNP - (A0*)\n2 sings VBZ sing (V*)\n3 now RB - *\n"
         ("a.conll", "d 0 Ann -\nd 1 sings sing\nd 2 now -\n", "no layout"),
         ("a.conll", "Ann NNP B-ARG0\nsings VBZ B-V\n", "no layout"),
         ("a.conll", CONLL_2009.format("A0", "_").replace("Y", "yes"), "no layout"),
+        ("a.conllu", "".join(f"{i} a a X _ _ 0 root _ _ O\n" for i in (1, 2, 3)), "no layout"),
+        ("a.conllu", format_sentence(SENTENCE, "conllup"), "--from conllup"),
         ("a.conll09", CONLL_2008, "--from conll2008"),
         ("a.conllu", CONLL_2008, "--from conll2008"),
         ("a.conllu", CONLL_2009.format("A0", "_"), "--from conll2009"),
