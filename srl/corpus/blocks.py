@@ -148,10 +148,10 @@ def look_ahead(
     return None, chain(opening, sentences)
 
 
-def note_spelling(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+def note_spelling(sentences: Iterator[Sentence], usual: str | None = None) -> Iterator[Sentence]:
     """Tell each sentence's block how the file spells roles, so that new ones are spelled alike."""
     first, sentences = look_ahead(sentences, _spelling)
-    spelling = None if first is None else _spelling(first)
+    spelling = usual if first is None else _spelling(first)
     for sentence in sentences:
         sentence.source.kept.spelling = spelling = _spelling(sentence) or spelling
         yield sentence

@@ -15,7 +15,7 @@ from srl.corpus.heads import head_column
 from srl.corpus.layouts import word_rows
 from srl.corpus.misc import misc_items
 from srl.corpus.names import CONLL_LAYOUTS
-from srl.corpus.roles import respell
+from srl.corpus.roles import respell_frames
 from srl.sentence import Frame, Sentence
 
 _UPOS = frozenset(
@@ -52,7 +52,7 @@ def _write(sentence: Sentence, format: str, number: int) -> str:
     if not sentence.words:  # columns have no way to hold an empty sentence, so keep its place
         sentence = Sentence(("_",), sentence.id, error=sentence.error or "it has no words")
     if spelling := origin.spelling or ("A" if format in _SHORT_ROLES else None):
-        sentence = replace(sentence, frames=tuple(_spelled(f, spelling) for f in sentence.frames))
+        sentence = replace(sentence, frames=respell_frames(sentence.frames, spelling))
     if format in ("conllu", "conllup"):
         block = block if block.lines else _ud_block(sentence)
         lines = _ud_lines(sentence, block, layout or "", format)
@@ -69,13 +69,6 @@ def _write(sentence: Sentence, format: str, number: int) -> str:
     for place, comment in reversed(comments):
         lines.insert(place, comment)
     return "\n".join(lines) + "\n\n"
-
-
-def _spelled(frame: Frame, spelling: str) -> Frame:
-    if all(respell(a.role, spelling) == a.role for a in frame.arguments):
-        return frame
-    arguments = tuple(a._replace(role=respell(a.role, spelling)) for a in frame.arguments)
-    return frame._replace(arguments=arguments)
 
 
 def _one_line(text: str) -> str:

@@ -32,7 +32,8 @@ def read_conll(path: StrPath, layout: str | None, on_error: OnError) -> Iterator
     """Read one layout; if it is not named, the opening sentences show which."""
     blocks = read_blocks(path, hash_words=layout in (None, "conll2005", "props"))
     layout, blocks = choose_layout(blocks, layout)
-    return note_spelling(read_each(blocks, _READERS[layout], on_error))
+    usual = None if layout == "gold_conll" else "A"  # for a test file, which has no roles
+    return note_spelling(read_each(blocks, _READERS[layout], on_error), usual)
 
 
 def _columns(block: Block) -> list[Any]:

@@ -13,7 +13,7 @@ from msgspec.json import format as format_json
 
 from ccg.base.files import StrPath, read_lines
 from ccg.errors import InputError
-from srl.corpus.roles import make_frame
+from srl.corpus.roles import make_frame, respell_frames
 from srl.corpus.source import OnError, Source
 from srl.sentence import KINDS, Argument, Frame, Sentence, span_of
 
@@ -227,11 +227,14 @@ def to_record(sentence: Sentence) -> dict[str, Any]:
     for key in ("id", "text", "words", "offsets", "sentences", *_COLUMNS):
         if (value := getattr(sentence, key)) is not None:
             record[key] = value
-    if isinstance(sentence.source, Source) and sentence.source.layout == "jsonl":
-        record.update(sentence.source.kept)
+    frames, source = sentence.frames, sentence.source
+    if isinstance(source, Source) and source.layout == "jsonl":
+        record.update(source.kept)
+    elif isinstance(source, Source) and (spelling := getattr(source.kept, "spelling", None)):
+        frames = respell_frames(frames, spelling)
     if sentence.predicates and not sentence.frames:
         record["predicates"] = sentence.predicates
-    record["frames"] = [_frame_record(frame) for frame in sentence.frames]
+    record["frames"] = [_frame_record(frame) for frame in frames]
     if sentence.error is not None:
         record["error"] = sentence.error
     return record

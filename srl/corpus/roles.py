@@ -34,6 +34,16 @@ def respell(role: str, spelling: str) -> str:
     return match[1] + spelling + number + (rest.lower() if spelling.islower() else rest.upper())
 
 
+def respell_frames(frames: Iterable[Frame], spelling: str) -> tuple[Frame, ...]:
+    def spelled(frame: Frame) -> Frame:
+        if all(respell(a.role, spelling) == a.role for a in frame.arguments):
+            return frame
+        arguments = (a._replace(role=respell(a.role, spelling)) for a in frame.arguments)
+        return frame._replace(arguments=tuple(arguments))
+
+    return tuple(map(spelled, frames))
+
+
 def role_cell(role: str) -> str:
     """A role as role columns can hold it, without the characters that they are made of."""
     return _COLUMN_MARKS.sub("_", role)

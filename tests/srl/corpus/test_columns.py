@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from ccg.errors import InputError
-from srl.corpus import SAMPLE, format_corpus, format_sentence, read_corpus, write_corpus
+from srl.corpus import SAMPLE, format_corpus, format_sentence, read_corpus, to_record, write_corpus
 from srl.corpus.roles import respell
 from srl.sentence import Argument, Frame, Sentence, join_parts
 from tests.docs import ROOT
@@ -38,15 +38,6 @@ CONLL_2009 = """\
 2 sings sing sing VBZ NNS _ _ 0 0 ROOT ROOT Y sing.01 _
 3 now now now RB RB _ _ 2 2 TMP TMP _ _ {1}
 """
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, text, **options):
-        (tmp_path / name).write_text(text, "utf-8")
-        return list(read_corpus(tmp_path / name, **options))
-
-    return read
 
 
 @pytest.fixture
@@ -133,6 +124,7 @@ def test_a_file_keeps_its_own_spelling_of_roles(read, roles):
         for sentence in read(name, f"{blank}\n{text.format(*roles)}"):
             labelled = replace(sentence, frames=(SINGS,))
             assert format_sentence(labelled, "conll") == text.format(*roles) + "\n"
+            assert tuple(a["role"] for a in to_record(labelled)["frames"][0]["arguments"]) == roles
 
 
 def test_only_propbank_roles_are_respelled():

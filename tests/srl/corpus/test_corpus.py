@@ -44,15 +44,6 @@ CROSSING = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, text, **options):
-        (tmp_path / name).write_text(text, "utf-8")
-        return list(read_corpus(tmp_path / name, **options))
-
-    return read
-
-
 def test_gold_conll_has_a_tree_and_particles_but_no_lemmas_to_give_predicates_away(read):
     (sentence,) = read("a.gold_conll", GOLD_CONLL)
     assert sentence.tree == "(TOP (S (NP (NNP Ann)) (VP (VBD gave) (PRT (RP up))) (NFP :-RRB-)))"
