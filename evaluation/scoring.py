@@ -48,8 +48,8 @@ def add_counts(counts: Iterable[Sequence[int]]) -> Counts:
 
 
 # What a scorer says of one sentence: the role of each correct, predicted and gold item.
-Outcome = tuple[list[str], list[str], list[str]]
-Matcher = Callable[[Sequence[Argument], Sequence[Argument]], Outcome]
+type Outcome = tuple[list[str], list[str], list[str]]
+type Matcher = Callable[[Sequence[Argument], Sequence[Argument]], Outcome]
 
 
 @dataclass
@@ -375,8 +375,10 @@ def _pairs(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Iterator[
 
 
 # Column formats cannot hold some words as they are, so these spellings are the same word.
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPES |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-", "\\/": "/", "\\*": "*"}
+_ESCAPES = frozendict(
+    {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+    | {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-", "\\/": "/", "\\*": "*"}
+)
 _ESCAPE = re.compile("|".join([*map(re.escape, _ESCAPES), r"\s+"]))
 
 

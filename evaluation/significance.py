@@ -10,12 +10,12 @@ from ccg.errors import InputError
 from evaluation.scoring import Score
 
 # A `Score`, or (correct, predicted, gold) for each sentence; for an accuracy, (right, n, n).
-PerSentence = Score | Sequence[Sequence[int]] | NDArray[np.integer]
-_Floats = NDArray[np.float64]
+type PerSentence = Score | Sequence[Sequence[int]] | NDArray[np.integer]
+type _Floats = NDArray[np.float64]
 
 LEVEL = 0.05
 # Each metric is `correct` over this mix of (correct, predicted, gold).
-_DENOMINATORS = {"p": (0, 1, 0), "r": (0, 0, 1), "f1": (0, 0.5, 0.5)}
+_DENOMINATORS = frozendict(p=(0, 1, 0), r=(0, 0, 1), f1=(0, 0.5, 0.5))
 _DRAWS_AT_ONCE = 1_000_000
 
 

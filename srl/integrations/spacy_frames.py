@@ -19,6 +19,8 @@ _FRAME, _ERROR, _MARK = f"{_PREFIX}frame ", f"{_PREFIX}error ", f"{_PREFIX}label
 
 
 class DocArgument(NamedTuple):
+    """An `Argument` in a Doc's own spans and tokens."""
+
     role: str
     span: Span
     head: Token
@@ -27,6 +29,8 @@ class DocArgument(NamedTuple):
 
 
 class DocFrame(NamedTuple):
+    """A `Frame` in a Doc's own tokens."""
+
     predicate: Token
     sense: str | None
     arguments: tuple[DocArgument, ...]
