@@ -56,6 +56,6 @@ def report_corpus(report: Report, corpus: corpora.Corpus, folder: Path, progress
         for outputs, more in zip(results, seeded.run_seeded(corpus, folder, progress), strict=True):
             outputs |= more
     for test, outputs in zip(corpus.tests, results, strict=True):
-        claims.report_all(report, claims.Results(test, outputs), corpus.extras)
+        claims.report_all(report, test.name, outputs, corpus.extras)
     supertags.report_the(report, gold, runs)
     supertags.report_accuracy(report, gold, runs)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from ccg import Forests, Lattices
 from ccg.base.files import atomic_write, read_lines
@@ -19,32 +18,25 @@ from evaluation.experiments.boxwell.setups import (
     PAPERS,
     SETUPS,
     Setup,
+    forget_parsers,
     variants,
 )
 from evaluation.experiments.boxwell.supertags import CUTOFFS, Induction
+from evaluation.experiments.boxwell.tally import Results, Row, Tally
 from evaluation.store import keep
 from srl.brutus.charts import Charts, derivation_charts
 from srl.brutus.model import Harvest, tag_and_parse
 from srl.brutus.roles import RoleModel, auxiliary_dependencies, roleless_dependencies
-from srl.corpus import from_record, to_record
-from srl.sentence import Frame, Sentence
+from srl.sentence import Frame
 from supertag import MaxentTagger, TaggedSentence
 
 GOLD_PARSES, GOLD_TAGS = "gold parses", "gold supertags"
 LEARNED = "C-DEP+, learned exceptions"
-CODE = ("ccg", "supertag", "srl/brutus", "srl/corpus", "srl/sentence.py")
+CODE = ("ccg", "supertag", "srl/brutus", "srl/sentence.py")
 _HERE = "evaluation/experiments/boxwell"
+_SOURCES = ("roles.py", "setups.py", "tally.py", "data")
 
 
-class Row(NamedTuple):
-    """What the test sentences come as, the model, and the setup of its charts, if it has any."""
-
-    condition: str
-    model: str
-    setup: str | None = None
-
-
-Outputs = dict[Row, list[Sentence]]  # the labelled test sentences
 Models = dict[tuple[str, str | None], RoleModel]  # by model and setup
 Parses = Iterable[tuple[Sequence[int], Forests]]
 
@@ -71,7 +63,7 @@ def _chart_models(
     return models
 
 
-def _label(condition: str, models: Models, parses: Parses, test: Split) -> Outputs:
+def _label(condition: str, models: Models, parses: Parses, test: Split) -> Results:
     bare = [
         replace(sentence, frames=tuple(map(Frame, sentence.predicates or ())))
         for sentence in strip(test.sentences)
@@ -82,7 +74,7 @@ def _label(condition: str, models: Models, parses: Parses, test: Split) -> Outpu
         for model, labelled in zip(models.values(), outputs.values(), strict=True):
             for i, frames in zip(numbers, model.label(forests, trees, batch), strict=True):
                 labelled[i] = replace(bare[i], frames=frames)
-    return outputs
+    return {row: Tally.of(test.sentences, labelled) for row, labelled in outputs.items()}
 
 
 def _numbered(batches: Iterable[Forests]) -> Iterator[tuple[range, Forests]]:
@@ -91,17 +83,17 @@ def _numbered(batches: Iterable[Forests]) -> Iterator[tuple[range, Forests]]:
         yield range(done, done := done + len(forests)), forests
 
 
-def _on_gold_parses(models: Models, test: Split) -> Outputs:
+def _on_gold_parses(models: Models, test: Split) -> Results:
     forests = derivation_charts(test.sentences, test.derivations, GRAMMAR).forests
     return _label(GOLD_PARSES, models, _numbered(forests), test)
 
 
-def _on_gold_tags(models: Models, setup: Setup, test: Split) -> Outputs:
+def _on_gold_tags(models: Models, setup: Setup, test: Split) -> Results:
     forests = setup.parser().batches(_lattices(test.supertagged))
     return _label(GOLD_TAGS, models, _numbered(forests), test)
 
 
-def _from_trees(corpus: Corpus) -> Iterator[list[Outputs]]:
+def _from_trees(corpus: Corpus) -> Iterator[list[Results]]:
     """GOLD, and the baseline without syntax."""
     train = corpus.train
     charts = derivation_charts(train.sentences, train.derivations, GRAMMAR)
@@ -118,7 +110,7 @@ def _from_trees(corpus: Corpus) -> Iterator[list[Outputs]]:
     yield [_label("no syntax", plain, unparsed(test), test) for test in corpus.tests]
 
 
-def _from_gold_tags(corpus: Corpus, progress: Progress) -> Iterator[list[Outputs]]:
+def _from_gold_tags(corpus: Corpus, progress: Progress) -> Iterator[list[Results]]:
     tagged = corpus.train.supertagged
     for name, setup in {**SETUPS, **(variants() if corpus.extras else {})}.items():
         models = _chart_models(corpus.train, tagged, name, setup, progress)
@@ -129,7 +121,7 @@ def _from_gold_tags(corpus: Corpus, progress: Progress) -> Iterator[list[Outputs
 
 def _from_induced_tags(
     corpus: Corpus, runs: Mapping[str, Induction], progress: Progress
-) -> Iterator[list[Outputs]]:
+) -> Iterator[list[Results]]:
     train = corpus.train
     pos = [sentence.pos or () for sentence in train.sentences]
     words = [sentence.words for sentence in train.sentences]
@@ -142,6 +134,7 @@ def _from_induced_tags(
         induced = list(map(TaggedSentence, words, map(tuple, run.final)))
         supertagger = MaxentTagger.train(induced, pos, progress=progress)
         for name, setup in SETUPS.items():
+            forget_parsers()
             models = _chart_models(train, induced, name, setup, progress)
             yield [
                 _label(
@@ -152,12 +145,13 @@ def _from_induced_tags(
                 )
                 for test, tags in zip(corpus.tests, guessed, strict=True)
             ]
+    forget_parsers()
 
 
 def run_models(
     corpus: Corpus, runs: Mapping[tuple[str, str], Induction], folder: Path, progress: Progress
-) -> list[Outputs]:
-    """Return the output of the paper's models on each test split, from an earlier run if any."""
+) -> list[Results]:
+    """Return the results of the paper's models on each test split, from an earlier run if any."""
     informed = {dictionary: runs[dictionary, "EM_GI"] for dictionary in CUTOFFS}
 
     def make(path: Path) -> None:
@@ -168,8 +162,8 @@ def run_models(
                 _from_induced_tags(corpus, informed, progress),
             ):
                 for test, outputs in enumerate(results):
-                    for row, labelled in outputs.items():
-                        print(json.dumps([test, row, list(map(to_record, labelled))]), file=file)
+                    for row, tally in outputs.items():
+                        print(json.dumps([test, row, tally]), file=file)
 
     splits = [
         (s.sentences, [t.to_auto() for t in s.derivations]) for s in (corpus.train, *corpus.tests)
@@ -177,12 +171,12 @@ def run_models(
     kept = keep(
         folder / f"{corpus.key}-roles.jsonl.gz",
         make,
-        code=[*CODE, *(f"{_HERE}/{name}" for name in ("roles.py", "setups.py", "data"))],
+        code=[*CODE, "evaluation/scoring.py", *(f"{_HERE}/{name}" for name in _SOURCES)],
         data={"corpus": splits, **{name: run.final for name, run in informed.items()}},
         settings={"ladder": corpus.extras},
     )
-    results: list[Outputs] = [{} for _ in corpus.tests]
+    results: list[Results] = [{} for _ in corpus.tests]
     for _, line in read_lines(kept.path):
-        test, row, records = json.loads(line)
-        results[test][Row(*row)] = list(map(from_record, records))
+        test, row, tally = json.loads(line)
+        results[test][Row(*row)] = Tally(*tally)
     return results

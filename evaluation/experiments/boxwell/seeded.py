@@ -7,8 +7,9 @@ from pathlib import Path
 from ccg.base.progress import Progress
 from evaluation.data.datasets import strip
 from evaluation.experiments.boxwell.corpora import Corpus
-from evaluation.experiments.boxwell.roles import CODE, LEARNED, Outputs, Row
+from evaluation.experiments.boxwell.roles import CODE, LEARNED
 from evaluation.experiments.boxwell.setups import DEFAULT, LEXICON
+from evaluation.experiments.boxwell.tally import Results, Row, Tally
 from evaluation.store import keep
 from srl import Labeller
 from srl.brutus import write_lattices
@@ -17,8 +18,8 @@ from srl.model import TrainOptions
 SEEDED, MINIMISED = "seed lexicon", "seed lexicon, minimised"
 
 
-def run_seeded(corpus: Corpus, folder: Path, progress: Progress) -> list[Outputs]:
-    """Label each test split."""
+def run_seeded(corpus: Corpus, folder: Path, progress: Progress) -> list[Results]:
+    """Score each test split."""
     train = [replace(sentence, tree=None) for sentence in corpus.train.sentences]
 
     def trained(minimise: bool) -> Labeller:
@@ -39,7 +40,9 @@ def run_seeded(corpus: Corpus, folder: Path, progress: Progress) -> list[Outputs
     labellers = {SEEDED: trained(False), MINIMISED: trained(True)}
     return [
         {
-            Row(name, LEARNED, DEFAULT): list(labeller.label(strip(test.sentences)))
+            Row(name, LEARNED, DEFAULT): Tally.of(
+                test.sentences, list(labeller.label(strip(test.sentences)))
+            )
             for name, labeller in labellers.items()
         }
         for test in corpus.tests

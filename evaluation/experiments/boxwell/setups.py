@@ -1,5 +1,6 @@
 """The ways to get instances from a chart: the paper's, our default, and the steps between them."""
 
+import gc
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,12 @@ GRAMMAR = Grammar.load(LEXICON.with_suffix(".grammar"))
 def _parser(penalty: bool, dead_ends: bool) -> Parser:
     text = GRAMMAR.text + "normal-form penalty 1\n" * penalty
     return Parser(Grammar(text), dead_ends=dead_ends)
+
+
+def forget_parsers() -> None:
+    """Free their tables, which wide lattices without normal form grow to a gigabyte."""
+    _parser.cache_clear()
+    gc.collect()  # a grammar and its caches refer to each other
 
 
 class Setup(NamedTuple):
@@ -63,8 +70,8 @@ def ladder() -> dict[str, tuple[Setup, Setup]]:
 # The paper does not say which words an edge gives instances for.
 READINGS = frozendict(
     {
-        "the word must head its child": PAPERS.weighing(every_edge=Joined.HEAD),
-        "both must head their children": PAPERS.weighing(every_edge=Joined.HEADS),
+        "if the word heads its child": PAPERS.weighing(every_edge=Joined.HEAD),
+        "if both head their children": PAPERS.weighing(every_edge=Joined.HEADS),
     }
 )
 

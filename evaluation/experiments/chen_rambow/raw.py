@@ -3,12 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from ccg.base.progress import Progress
 from evaluation.experiments.chen_rambow.corpora import SEM, SYNT, Split, is_counted
 from evaluation.report import Report
-from evaluation.scoring import Counts
+from evaluation.scoring import add_counts
 from evaluation.significance import paired_bootstrap
 from srl.ltag import TagModel
 from srl.ltag.candidates import Parse
@@ -28,10 +26,6 @@ PUBLISHED_ROLES = {  # P / R / F, for each of CHECKS
 }
 # The supertagger, and where the predicates come from. The first is the paper's condition.
 CONDITIONS = PAPERS, _, _ = ("trigram", "found"), ("trigram", "given"), ("neighbours", "given")
-
-
-def total(counts: Sequence[Sequence[int]]) -> Counts:
-    return Counts(*np.sum(counts, axis=0).tolist())
 
 
 def _matches(gold: set[tuple], predicted: set[tuple]) -> tuple[int, int, int]:
@@ -76,7 +70,7 @@ def dependency_f1(gold: Sequence[Parse], tagged: Sequence[Sequence[str]]) -> flo
             for frames, heads, _ in (parse.analysis, found)
         ]
         counts.append(_matches(*links))
-    return total(counts).f1
+    return add_counts(counts).f1
 
 
 def predicates_of(model: TagModel, parse: Parse, grammar: str) -> Sequence[int]:
@@ -184,7 +178,7 @@ def report_roles(
     rows = []
     for (condition, system), by_check in counts.items():
         for check, paper in zip(CHECKS, PUBLISHED_ROLES[system.grammar], strict=True):
-            found, shown = total(by_check[check]), paper if condition == PAPERS else None
+            found, shown = add_counts(by_check[check]), paper if condition == PAPERS else None
             rows.append([*condition, system.name, check, found.p, found.r, found.f1, shown])
     report.table(
         "Roles from words: local numbered arguments",

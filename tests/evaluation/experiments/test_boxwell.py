@@ -7,7 +7,6 @@ import pytest
 
 from evaluation.experiments import boxwell
 from evaluation.experiments.boxwell import corpora, published, seeded, setups, supertags
-from evaluation.scoring import score_head_in_span
 from srl import Labeller
 from srl.sentence import Argument, Frame, Sentence
 from supertag import TaggedSentence
@@ -76,7 +75,7 @@ def test_the_ladder_ends_at_the_default_and_no_step_stands_still():
 def test_the_seeded_rows_use_the_reproductions_own_seed(tmp_path):
     split = corpora.Split.of("toy", toy_sentences())
     (outputs,) = seeded.run_seeded(corpora.Corpus("toy", split, [split]), tmp_path, boxwell.silent)
-    assert [score_head_in_span(split.sentences, x).r > 60 for x in outputs.values()] == [True] * 2
+    assert [tally.arguments.r > 60 for tally in outputs.values()] == [True] * 2
     model = Labeller.load(tmp_path / "toy-seeded.rolecall").model
     assert model.parser.grammar.text == setups.GRAMMAR.text
 

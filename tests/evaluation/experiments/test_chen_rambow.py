@@ -8,7 +8,8 @@ import pytest
 from evaluation.experiments import chen_rambow, compare
 from evaluation.experiments.chen_rambow.corpora import GRAMMARS, Split, partly_annotated
 from evaluation.experiments.chen_rambow.gold import tree_path
-from evaluation.experiments.chen_rambow.raw import System, total
+from evaluation.experiments.chen_rambow.raw import System
+from evaluation.scoring import add_counts
 from srl.corpus import write_corpus
 from supertag.treebank import parse_tree
 from tests.trees import corpus
@@ -44,7 +45,9 @@ def test_the_report_runs_on_a_toy_corpus(data):
 def test_found_predicates_owe_nothing_to_the_annotation(grammar):
     bare = Split(replace(sentence, frames=()) for sentence in corpus()[:4])
     system = System(grammar, Split(corpus()), bare, chen_rambow.silent)
-    found, given = (total(system.roles("trigram", x)["base + arg"]) for x in ("found", "given"))
+    found, given = (
+        add_counts(system.roles("trigram", x)["base + arg"]) for x in ("found", "given")
+    )
     assert (found.predicted, given.predicted) == (10, 0)
 
 
