@@ -12,7 +12,7 @@ from srl.forest.decoding.scores import Scorer
 from srl.forest.inventory.senses import Senses
 from srl.forest.inventory.vocabulary import Vocabulary
 from srl.forest.scorers.network import Network, NetworkScorer
-from srl.forest.scorers.storage import under, unpack
+from srl.forest.scorers.storage import SavedWeights, under, unpack
 from srl.forest.settings import Architecture, Decoding
 from srl.forest.syntax.grammar import LearnedGrammar
 lazy from srl.forest.scorers.torch_scorer import TorchScorer
@@ -30,7 +30,7 @@ def require_torch() -> None:
 
 def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
     vocabulary = Vocabulary(meta["tables"], Senses(**meta["senses"]), meta["vectors"])
-    vectors = unpack(arrays, "vectors/")["table"]
+    vectors = SavedWeights(arrays, "vectors/").table("table")
     return Network(Architecture(**meta["architecture"]), vocabulary, vectors, meta["cues"])
 
 
@@ -42,7 +42,7 @@ def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> Bat
         require_torch()
         scorers = [TorchScorer(network, unpack(arrays, "0/"), meta["encoder"])]
     else:
-        scorers = [NetworkScorer(network, unpack(arrays, f"{k}/")) for k in members]
+        scorers = [NetworkScorer(network, SavedWeights(arrays, f"{k}/")) for k in members]
     syntax = meta.get("syntax")
     return BatchLabeller(
         scorers,

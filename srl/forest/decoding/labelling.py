@@ -9,7 +9,15 @@ import numpy as np
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints, Decoder, Option
 from srl.forest.decoding.pairs import Pairs, make_pairs
-from srl.forest.decoding.scores import Candidates, PairScores, Reading, Scorer, softmax, tag_chances
+from srl.forest.decoding.scores import (
+    Candidates,
+    PairScores,
+    Reading,
+    Scorer,
+    WordScores,
+    softmax,
+    tag_chances,
+)
 from srl.forest.decoding.senses import choose_sense, tag_kind
 from srl.forest.decoding.spans import likely_mixture
 from srl.forest.inventory.senses import Candidate
@@ -69,20 +77,30 @@ class BatchLabeller:
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Frame, ...]]:
         """Each sentence's frames. No sentence is empty."""
+        return self.read(sentences)[2]
+
+    def read(
+        self, sentences: Sequence[Sentence]
+    ) -> tuple[Words, WordScores, list[tuple[Frame, ...]]]:
+        """The same, with the words and what the first scorer makes of them."""
         batch = self._read(sentences, self.grammar)
         pos = batch.tags[:, : len(self._kinds)].argmax(1).tolist()
-        return [
-            tuple([self._frame(p, start, pos[start + p.predicate], batch.phrases) for p in own])
-            for start, own in zip(
-                batch.words.starts.tolist(), self._propose(sentences, batch, False), strict=False
-            )
-        ]
+        return (
+            batch.words,
+            batch.readings[0].scores,
+            [
+                tuple([self._frame(p, start, pos[start + p.predicate], batch.phrases) for p in own])
+                for start, own in zip(
+                    batch.words.starts.tolist(),
+                    self._propose(sentences, batch, False),
+                    strict=False,
+                )
+            ],
+        )
 
     def propose(self, sentences: Sequence[Sentence]) -> tuple[list[list[Proposal]], np.ndarray]:
         """What a teacher passes on: all that is possible in each sentence, and tag chances."""
-        batch = self._read(
-            sentences, self.grammar if self.grammar and self.grammar.meta["readers"] else None
-        )
+        batch = self._read(sentences, self.grammar)
         return self._propose(sentences, batch, True), batch.tags
 
     def _read(self, sentences: Sequence[Sentence], grammar: LearnedGrammar | None) -> _Batch:

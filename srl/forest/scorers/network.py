@@ -1,6 +1,6 @@
 """The small network: layers that read the sentence, then one that runs for each predicate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +19,11 @@ from srl.forest.decoding.scores import (
 )
 from srl.forest.decoding.spans import SpanScores
 from srl.forest.inventory.vocabulary import Vocabulary, Words
+from srl.forest.scorers.nn.inference import labelling_tape
 from srl.forest.scorers.nn.lstm import GATES
 from srl.forest.scorers.nn.tape import Tape, Tensor
 from srl.forest.scorers.relations import between, concord
+from srl.forest.scorers.storage import Table
 from srl.forest.settings import Architecture
 lazy from srl.forest.scorers.nn.optimizer import Optimizer
 lazy from srl.forest.scorers.sparse import sparse_features
@@ -40,7 +42,7 @@ class Network:
 
     shape: Architecture
     vocabulary: Vocabulary
-    vectors: np.ndarray  # fixed; the last row, for unknown words, is zero
+    vectors: Table  # fixed; the last row, for unknown words, is zero
     cues: list[int]  # see `choose_cues`
 
     @property
@@ -256,11 +258,11 @@ class NetworkReading:
 class NetworkScorer:
     """The small network with its weights, on numpy and numba."""
 
-    def __init__(self, network: Network, weights: Arrays) -> None:
+    def __init__(self, network: Network, weights: Mapping[str, np.ndarray]) -> None:
         self.network, self.weights = network, weights
 
     def read(self, words: Words) -> NetworkReading:
-        return NetworkReading(self.network, Tape(self.weights), words)
+        return NetworkReading(self.network, labelling_tape(self.weights), words)
 
     def learner(self, recipe: Recipe, steps: int) -> NetworkLearner:
         return NetworkLearner(self, recipe, steps)

@@ -7,7 +7,6 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ccg.base.arrayfile import Arrays
 from ccg.base.progress import Progress
@@ -62,7 +61,7 @@ class Training:
         """Each member's weights after its last good pass. See `Curriculum.feed` for `feeders`."""
         self._resume()
         record = self.record
-        with threadpool_limits(1), ThreadPoolExecutor(2 if jobs != 1 else 1) as pool:
+        with ThreadPoolExecutor(2 if jobs != 1 else 1) as pool:
             rounds = range(record.round, self.rounds)
             for steps in zip(
                 *(m.curriculum.feed(rounds, feeders) for m in self.members), strict=True
