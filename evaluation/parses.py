@@ -55,6 +55,15 @@ class ParseScores(NamedTuple):
     def totals(self) -> dict[str, Counts]:
         return {name: add_counts(rows) for name, rows in self._asdict().items() if rows is not None}
 
+    def tables(self) -> Iterator[tuple[str, list[str], list[tuple[Any, ...]]]]:
+        """What `rolecall score` prints: a title, columns and rows."""
+        rows = [(name.capitalize(), c.p, c.r, c.f1, *c) for name, c in self.totals.items()]
+        yield (
+            "Supertags and dependencies",
+            ["", "P", "R", "F1", "Correct", "Predicted", "Gold"],
+            rows,
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {name: counts.to_json() for name, counts in self.totals.items()}
 
@@ -129,7 +138,7 @@ def _read_auto(path: StrPath, grammar: Grammar) -> Iterator[Analysis]:
     previous = None
     for name, tree in read_entries(path):
         if name != previous:  # a sentence's other parses follow under the same id
-            yield Analysis.of(tree and grammar.analyse(tree))
+            yield Analysis.of(grammar.analyse(tree) if tree else None)
         previous = name
 
 

@@ -8,9 +8,14 @@ categories come most likely first::
     word     that      IN      S[em]/S[dcl]       a word, with the tags that the line is for
     word     is|are    *       (S[dcl]\\NP)/NP     `|` joins words or tags; `*` is any tag
     other    N  N/N                               words with no known tag
+    base     universal                            start from a bundled lexicon's lines
+    same     Nc|Np  NOUN                          these tags take that tag's lines
+
+A number among the categories is the weight of those that follow it: `N  0.1 N/N  NP\\NP`.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -20,16 +25,23 @@ from ccg.errors import InputError
 
 BUNDLED = ("english", "universal")
 _ANY_TAG = "*"
-_SHAPES = {
-    "grammar": "grammar NAME",
-    "tag": "tag TAG CATEGORY...",
-    "word": "word WORD TAGS CATEGORY...",
-    "other": "other CATEGORY...",
-}
+_SHAPES = frozendict(
+    grammar="grammar NAME",
+    base="base LEXICON",
+    same="same TAGS TAG",
+    tag="tag TAG CATEGORY...",
+    word="word WORD TAGS CATEGORY...",
+    other="other CATEGORY...",
+)
+_RANK_DECAY = 0.7  # in a line without weights, the n-th category has 1 / n ** this
+_COMMON = 0.05  # `lookup` leaves out a category below this share of its line's best
+
+Weights = Mapping[str, float]
 
 
-def _spelling(word: str) -> str:
-    return word.casefold().replace("’", "'")
+def spelling(word: str) -> str:
+    """A word as a lexicon lists it."""
+    return word.casefold().replace("’", "'").replace("‘", "'")
 
 
 def _alternatives(field: str) -> list[str]:
@@ -40,19 +52,23 @@ class SeedLexicon:
     """An immutable seed lexicon. Make one with `load` or `from_text`."""
 
     def __init__(self, text: str, path: StrPath | None = None) -> None:
-        self.text = text
         self.grammar = "neutral"
-        self._by_tag: dict[str, tuple[str, ...]] = {}
-        self._by_word: dict[str, dict[str, tuple[str, ...]]] = {}
-        self._other: tuple[str, ...] = ()
+        self._by_tag: dict[str, Weights] = {}
+        self._by_word: dict[str, dict[str, Weights]] = {}
+        self._other: Weights = {}
         self._categories: dict[str, None] = {}
-        for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-            fields = line.split()
-            if fields and not fields[0].startswith("#"):
-                try:
-                    self._add(fields[0].lower(), fields[1:])
-                except InputError as error:
-                    raise InputError(error.message, path, number) from None
+        kept = []
+        for number, given in enumerate(
+            text.removeprefix("\ufeff").removesuffix("\n").split("\n"), 1
+        ):
+            try:
+                for line in _expanded(given):
+                    kept.append(line + "\n")
+                    if (fields := line.split()) and not fields[0].startswith("#"):
+                        self._add(fields[0].lower(), fields[1:])
+            except InputError as error:
+                raise InputError(error.message, path, number) from None
+        self.text = "".join(kept)  # with its base written out, so that a saved model keeps it
         if path is not None and (beside := Path(path).parent / self.grammar).is_file():
             self.grammar = str(beside)
         if not self._other:
@@ -76,40 +92,86 @@ class SeedLexicon:
         return _bundled(str(source)) if source in BUNDLED else _read(source)
 
     def lookup(self, word: str, pos: str | None = None) -> tuple[str, ...]:
-        """Return the word's categories, most likely first. The result is never empty."""
-        lines = self._by_word.get(_spelling(word), {})
+        """Return the word's common categories, most likely first. The result is never empty."""
+        weights = self.weights(word, pos)
+        floor = _COMMON * max(weights.values())
+        return tuple(category for category, weight in weights.items() if weight >= floor)
+
+    def weights(self, word: str, pos: str | None = None) -> Weights:
+        """Return all the word's categories, in the lexicon's order, with their weights."""
+        lines = self._by_word.get(spelling(word), {})
         if pos is not None and (found := lines.get(pos)):
             return found
-        if pos in self._by_tag:
+        if pos is not None and pos in self._by_tag:
             return lines.get(_ANY_TAG) or self._by_tag[pos]
         # With no tag to go by, any of the word's lines may be the right one.
-        return tuple(dict.fromkeys(c for line in lines.values() for c in line)) or self._other
+        joined: dict[str, float] = {}
+        for line in lines.values():
+            joined |= {c: max(weight, joined.get(c, 0)) for c, weight in line.items()}
+        return joined or self._other
 
     def _add(self, kind: str, fields: list[str]) -> None:
         if kind not in _SHAPES:
             raise InputError(f"a line cannot start with {kind!r}; use {', '.join(_SHAPES)} or #")
         keys = len(_SHAPES[kind].split()) - 2
-        if len(fields) <= keys or (kind == "grammar" and len(fields) > 1):
+        if len(fields) <= keys or (len(fields) > keys + 1 and "..." not in _SHAPES[kind]):
             raise InputError(f"write this line as `{_SHAPES[kind]}`")
         if kind == "grammar":
             self.grammar = fields[0]
-            return
-        categories = tuple(dict.fromkeys(str(Category.parse(c)) for c in fields[keys:]))
+        elif kind == "same":
+            self._add_alias(*fields)
+        else:
+            self._add_categories(kind, fields[:keys], _weighted(fields[keys:]))
+
+    def _add_alias(self, tags: str, known: str) -> None:
+        if known not in self._by_tag:
+            raise InputError(f"tag {known} has no line above; use one of {' '.join(self._by_tag)}")
+        for table in (self._by_tag, *self._by_word.values()):
+            if known in table:
+                table.update(dict.fromkeys(_alternatives(tags), table[known]))
+
+    def _add_categories(self, kind: str, keys: list[str], categories: Weights) -> None:
         self._categories.update(dict.fromkeys(categories))
         if kind == "other":
             if self._other:
                 raise InputError("this is a second `other` line; join the two")
             self._other = categories
         elif kind == "tag":
-            _enter(self._by_tag, fields[0], categories, "tag")
+            _enter(self._by_tag, keys[0], categories, "tag")
         else:
-            for word in dict.fromkeys(map(_spelling, _alternatives(fields[0]))):
-                _enter(self._by_word.setdefault(word, {}), fields[1], categories, f"{word!r} with")
+            for word in dict.fromkeys(map(spelling, _alternatives(keys[0]))):
+                _enter(self._by_word.setdefault(word, {}), keys[1], categories, f"{word!r} with")
 
 
-def _enter(
-    table: dict[str, tuple[str, ...]], tags: str, categories: tuple[str, ...], name: str
-) -> None:
+def _expanded(line: str) -> list[str]:
+    """The line itself, or the lines of the lexicon that it names as its base."""
+    match line.lower().split():
+        case "base", name:
+            if name not in BUNDLED:
+                raise InputError(f"the base must be {' or '.join(BUNDLED)}, not {name!r}")
+            return _bundled(name).text.splitlines()
+    return [line]
+
+
+def _weighted(fields: list[str]) -> Weights:
+    weights: dict[str, float] = {}
+    weight, ranked = 1.0, True
+    for field in fields:
+        if not field.lstrip("-.")[:1].isdigit():
+            weights.setdefault(str(Category.parse(field)), weight)
+            continue
+        try:
+            weight, ranked = float(field), False
+        except ValueError:
+            weight = 0
+        if not 0 < weight < math.inf:
+            raise InputError(f"{field!r} is not a weight; write a positive number such as 0.25")
+    if not weights or fields[-1].lstrip("-.")[:1].isdigit():
+        raise InputError("a weight comes before the categories that it is for")
+    return {c: rank**-_RANK_DECAY for rank, c in enumerate(weights, 1)} if ranked else weights
+
+
+def _enter(table: dict[str, Weights], tags: str, categories: Weights, name: str) -> None:
     for tag in _alternatives(tags):
         if tag in table:
             raise InputError(f"{name} {tag} already has a line; join the two")

@@ -1,22 +1,23 @@
 """`ForestModel`: the calls of the `Model` protocol."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 lazy from pathlib import Path
 
-from ccg import Parse
 from ccg.base.arrayfile import Arrays
 from ccg.base.progress import Progress, silent
-from ccg.errors import InputError
-from srl.forest.inventory.vocabulary import PARTICLE, length_batches
+from ccg.errors import InputError, RolecallError
+from srl.forest.decoding.scores import WordScores
+from srl.forest.inventory.vocabulary import PARTICLE, Words, length_batches
 from srl.forest.parts import SYNTAX, make_labeller, make_network
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
+lazy from ccg import Forests, Parse
 lazy from ccg.base.files import StrPath
 lazy from srl.forest.migration import from_format_1
-lazy from srl.forest.syntax.learning import learn_grammar
+lazy from srl.forest.syntax.learning import TEXT_WORDS, learn_grammar
 lazy from srl.forest.training.inventory import Saved
 lazy from srl.forest.training.roles import digest, learn_roles
 lazy from srl.forest.training.teacher import LabelledText, label_text
@@ -76,7 +77,8 @@ class ForestModel:
             # A few sentences would teach a worse grammar than the one that it has.
             arrays |= {k: v for k, v in start._arrays.items() if k.startswith(SYNTAX)}
             return cls(meta | {"syntax": start._meta["syntax"]}, arrays)
-        return cls(meta, arrays).with_grammar(lexicon, corpus, options.seed, progress)
+        more = text.sample(TEXT_WORDS) if text else ()
+        return cls(meta, arrays).with_grammar(lexicon, corpus, more, options, progress)
 
     def teach(
         self, tokenizer: Tokenizer, paths: Sequence[StrPath], folder: StrPath, progress: Progress
@@ -88,11 +90,18 @@ class ForestModel:
         return label_text(self.labeller, tokenizer, paths, Path(folder, own), progress)
 
     def with_grammar(
-        self, lexicon: SeedLexicon, corpus: Sequence[Sentence], seed: int, progress: Progress
+        self,
+        lexicon: SeedLexicon,
+        corpus: Sequence[Sentence],
+        text: Iterable[Sentence] = (),
+        options: TrainOptions | None = None,
+        progress: Progress = silent,
     ) -> Self:
-        """The same scorers under a newly learned grammar."""
+        """The same scorers under a newly learned grammar. `text` has a teacher's frames."""
         scorer, vocabulary = self.labeller.scorers[0], self.network.vocabulary
-        syntax, learned = learn_grammar(scorer, vocabulary, lexicon, corpus, seed, progress)
+        syntax, learned = learn_grammar(
+            scorer, vocabulary, lexicon, corpus, text, options or TrainOptions(), progress
+        )
         arrays = {k: v for k, v in self._arrays.items() if not k.startswith(SYNTAX)}
         arrays |= {SYNTAX + name: array for name, array in learned.items()}
         return type(self)(self._meta | {"syntax": syntax}, arrays)
@@ -109,19 +118,42 @@ class ForestModel:
     def label(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         labelled = [None if s.words else replace(s, frames=()) for s in sentences]
         for batch in length_batches(sentences, _BATCH):
-            for i, frames in zip(batch, self.labeller([sentences[i] for i in batch]), strict=True):
+            for i, frames in zip(batch, self._frames([sentences[i] for i in batch]), strict=True):
                 labelled[i] = replace(sentences[i], frames=frames)
         return list(filter(None, labelled))
 
+    def _frames(self, sentences: Sequence[Sentence]) -> list[tuple[Frame, ...]]:
+        grammar = self.labeller.grammar
+        if grammar and grammar.reads_frames and not grammar.vocabulary.spans:
+            return grammar.with_spans(*self._read(sentences), self.labeller(sentences))
+        return self.labeller(sentences)
+
+    def _read(self, sentences: Sequence[Sentence]) -> tuple[Words, WordScores]:
+        words = self.network.vocabulary.encode(sentences)
+        return words, self.labeller.scorers[0].read(words).scores
+
+    def forests(
+        self, sentences: Sequence[Sentence], budget: int | None = None, gold: bool = False
+    ) -> Forests:
+        """The forests of a batch with no empty sentence, weighed by the frames that it finds.
+
+        With `gold`, the sentences' own frames weigh them instead.
+        """
+        grammar = self.labeller.grammar
+        if grammar is None:
+            raise RolecallError("this model has no grammar; train it again")
+        if gold and not grammar.reads_frames:
+            raise RolecallError("this model is too old to parse under given roles; train it again")
+        if gold or not grammar.reads_frames:
+            return grammar.forests(*self._read(sentences), [s.frames for s in sentences], budget)
+        return grammar.forests(*self._read(sentences), self.labeller(sentences), budget)
+
     def derivations(self, sentences: Sequence[Sentence]) -> list[Parse | None]:
         parses: list[Parse | None] = [None] * len(sentences)
-        if grammar := self.labeller.grammar:
-            for batch in length_batches(sentences, _BATCH):
-                words = self.network.vocabulary.encode([sentences[i] for i in batch])
-                scores = self.labeller.scorers[0].read(words).scores
-                best = grammar.chart(words, scores, thorough=True).best()
-                for i, parse in zip(batch, best, strict=True):
-                    parses[i] = parse
+        for batch in length_batches(sentences, _BATCH) if self.labeller.grammar else ():
+            best = self.forests([sentences[i] for i in batch]).best()
+            for i, parse in zip(batch, best, strict=True):
+                parses[i] = parse
         return parses
 
     def lexicon(self) -> dict[str, dict[str, float]]:

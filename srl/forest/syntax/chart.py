@@ -1,19 +1,18 @@
-"""The packed forest of a batch, weighed by arrays of scores."""
+"""The packed forest of a batch, as the networks of a format-1 model weigh it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ccg import Category, Forests, Grammar, Parser, Trees
+from ccg import Forests, Grammar, Parser, Trees
 from ccg.base.arrayfile import Arrays
 from ccg.forests.forest import Marginals
+from ccg.parsing.lattices import owners
 from srl.forest.decoding.pairs import DISTANCES, distances, table_rows
 from srl.forest.inventory.vocabulary import Words
 from srl.forest.syntax.lattice import Prior, beam_lattices
-lazy from supertag.treebank.deep import deep_frame
 
 F = np.float32
 
@@ -21,7 +20,6 @@ F = np.float32
 # and the object of an active look alike (Chen and Rambow 2003).
 SUBJECT, OBJECT, SECOND_OBJECT, OBLIQUE, CLAUSE, MODIFIED = range(6)
 KINDS = 6
-LINK_BIASES = KINDS * DISTANCES
 
 
 class Scores(NamedTuple):
@@ -45,23 +43,7 @@ class SyntaxScores(NamedTuple):
     chances: np.ndarray  # [words, categories]
     brackets: np.ndarray  # flat n × n tables: (first word, last word) is a constituent
     links: np.ndarray  # the same: (functor, argument) is a dependency
-    link_biases: np.ndarray  # [LINK_BIASES]: by kind of dependency and distance
-
-
-def slot_kinds(categories: Sequence[Category], grammar: Grammar) -> list[list[int]]:
-    """The kind of dependency that each category makes in each slot. Slots count from 1."""
-
-    table = np.full((len(categories), max(c.arity for c in categories) + 1), OBJECT)
-    for kinds, category in zip(table, categories, strict=True):
-        deep = deep_frame(str(category)).roles
-        for slot, argument in enumerate(category.arguments, 1):
-            if slot <= grammar.head_slot(category):
-                kinds[slot] = MODIFIED
-            elif argument.target.name in ("PP", "S"):
-                kinds[slot] = OBLIQUE if argument.target.name == "PP" else CLAUSE
-            else:
-                kinds[slot] = {"0": SUBJECT, "2": SECOND_OBJECT}.get(deep[slot - 1], OBJECT)
-    return table.tolist()
+    link_biases: np.ndarray  # [KINDS × DISTANCES]: by kind of dependency and distance
 
 
 class Syntax:
@@ -81,7 +63,6 @@ class Syntax:
         self.categories = categories = prior.categories
         self.kinds = np.array(kinds)
         self.content_slot = np.array([grammar.content_slot(c) for c in categories])
-        self.clausal = np.array([c.target.name == "S" for c in categories])
 
     def supertag_chances(
         self, logits: np.ndarray, seeds: np.ndarray, pos: np.ndarray
@@ -100,24 +81,16 @@ class Chart:
         syntax: Syntax,
         words: Words,
         scores: SyntaxScores,
-        beam: np.ndarray | None = None,
         thorough: bool = False,
-        rng: np.random.Generator | None = None,
+        budget: int | None = None,
     ) -> None:
-        """`beam` says, by sentence, how unlikely a supertag may be; an `rng` blurs that choice."""
         settings, starts, chances = syntax.settings, words.starts, scores.chances
-        beam = np.full(len(starts) - 1, settings.beam) if beam is None else beam
-        self.syntax, self.starts, self.chances = syntax, starts, chances
-        lattices, self.entry_word = beam_lattices(
-            syntax.categories,
-            words,
-            chances,
-            beam.repeat(np.diff(starts)),
-            settings.lattice_width,
-            rng,
-        )
+        self.starts, self.chances = starts, chances
+        beams, width = np.full(len(starts) - 1, settings.beam), settings.lattice_width
+        lattices = beam_lattices(syntax.categories, words.text, starts, chances, beams, width)
+        self.entry_word = owners(lattices.word_offsets)
         parser = syntax.thorough_parser if thorough else syntax.parser
-        self.forests: Forests = parser.forests(lattices, budget=settings.budget)
+        self.forests: Forests = parser.forests(lattices, budget or settings.budget)
         forests, self.rows = self.forests, table_rows(starts)
 
         first = starts[forests.span_sentence]

@@ -1,71 +1,110 @@
-"""A learned grammar: a supertagger that reads a scorer's states, and the chart that it drives."""
+"""A model's grammar. Labelling with spans asks it only for heads, and so loads no parser."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
-from ccg import Grammar
-from ccg.base.arrayfile import Arrays
-from srl.forest.decoding.scores import WordScores, tag_chances
+from ccg.base.arrayfile import Arrays, are_finite, are_indices, are_strings, is_array, require
+from ccg.errors import InputError
+from srl.forest.decoding.scores import WordScores
 from srl.forest.inventory.vocabulary import Vocabulary, Words
-from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.scorers.storage import under, unpack
-from srl.forest.syntax.chart import Chart, ChartSettings, Syntax, SyntaxScores
-from srl.forest.syntax.features import ForestFeatures
-from srl.forest.syntax.lattice import Prior
+from srl.forest.syntax.heads import SpanHeads
 from srl.forest.syntax.projection import Phrases
-from supertag.lexicon import SeedLexicon
+from srl.sentence import Frame
+lazy from ccg import Forests
+lazy from srl.forest.syntax.features import ForestFeatures
+lazy from srl.forest.syntax.format1 import ChartGrammar
+lazy from srl.forest.syntax.parser import LearnedParser
 
-RULES = "rules/"  # the parser's tables, without which a model starts a fifth slower
-
-
-class Weighed(NamedTuple):
-    """A batch on the supertagger's tape."""
-
-    scores: SyntaxScores
-    pos: np.ndarray  # [words, POS tags]: their chances
-    supertags: Tensor  # logits, to be added to the lexicon's log prior
-    brackets: Tensor
-    links: Tensor
+Frames = Sequence[Sequence[Frame]]
 
 
 class LearnedGrammar:
     def __init__(self, meta: dict[str, Any], arrays: Arrays, vocabulary: Vocabulary) -> None:
-        self.meta, self.vocabulary = meta, vocabulary
-        prior = Prior(SeedLexicon.from_text(meta["seed"]), vocabulary.pos)
-        settings, rules = ChartSettings(**meta["chart"]), under(arrays, RULES)
-        self.syntax = Syntax(prior, Grammar(meta["grammar"]), meta["kinds"], settings, rules)
-        # In format 1 each of the networks that vote has a chart of its own, and reads it.
-        self.members = [unpack(arrays, f"{k}/") for k in range(max(meta["readers"], 1))]
+        self._meta, self._arrays, self.vocabulary = meta, arrays, vocabulary
+        self._format1 = ChartGrammar(meta, arrays, vocabulary) if "readers" in meta else None
+        if self._format1 is None and vocabulary.spans:
+            self._check_heads()
+        seeds = {word: number for number, word in enumerate(meta.get("seed_words", ()))}
+        self._seed = lru_cache(1 << 16)(lambda word: seeds.get(word.casefold(), -1))
 
-    def weigh(self, tape: Tape, words: Words, scores: WordScores) -> Weighed:
-        syntax, vocabulary = self.syntax, self.vocabulary
-        supertags, first, last, functor, argument = tape.split(
-            tape.linear(Tensor(scores.states), "syntax"),
-            len(syntax.categories),
-            *[self.meta["bilinear"]] * 4,
-        )
-        brackets = tape.pairwise(first, last, words.starts)
-        links = tape.pairwise(functor, argument, words.starts)
-        pos = tag_chances(scores.tags, vocabulary.bounds, words.tags)[:, : len(vocabulary.pos)]
-        chances = syntax.supertag_chances(supertags.value, syntax.prior.seeds(words.text), pos)
-        biases = tape["link.distance"].value
-        found = SyntaxScores(chances, brackets.value[:, 0], links.value[:, 0], biases)
-        return Weighed(found, pos, supertags, brackets, links)
+    def _check_heads(self) -> None:
+        lines, heads, words = self._arrays["lines"], self._arrays["heads"], self._meta["seed_words"]
+        size = heads.shape[-1]
+        require(is_array(heads, np.float16, 4, size + 1, size) and are_finite(heads), "heads")
+        require(are_strings(words) and is_array(lines, np.int32, len(words) + 1, None), "lines")
+        require(are_indices(lines, size) and lines.shape[1] >= len(self.vocabulary.pos), "lines")
 
-    def chart(
-        self, words: Words, scores: WordScores, member: int = 0, thorough: bool = False
-    ) -> Chart:
-        weighed = self.weigh(Tape(self.members[member]), words, scores)
-        return Chart(self.syntax, words, weighed.scores, thorough=thorough)
+    @cached_property
+    def parser(self) -> LearnedParser:
+        return LearnedParser(self._meta, self._arrays, self.vocabulary)
+
+    @cached_property
+    def _head_weights(self) -> np.ndarray:
+        return self._arrays["heads"].astype(np.float32)
+
+    @property
+    def reads_frames(self) -> bool:
+        """Whether frames steer its parses. In format 1 it is the other way round."""
+        return self._format1 is None
+
+    def classes(self, words: Words, scores: WordScores) -> np.ndarray:
+        """Each word's line of the seed lexicon, under its given or its likeliest tag."""
+        seeds = np.fromiter(map(self._seed, words.text), np.int64, len(words.text))
+        given, guess = words.tags[:, 0], scores.tags[:, : len(self.vocabulary.pos)].argmax(1)
+        return self._arrays["lines"][seeds, np.where(given < 0, guess, given)]
 
     def analyse(
         self, words: Words, scores: Sequence[WordScores]
-    ) -> tuple[Phrases, list[ForestFeatures | None]]:
-        """What labelling needs: heads and spans, and for each scorer the chart that it reads."""
-        charts = [self.chart(words, scores[k], k) for k in range(len(self.members))]
-        read = [
-            ForestFeatures(charts[k]) if self.meta["readers"] else None for k in range(len(scores))
+    ) -> tuple[Phrases | SpanHeads, Sequence[ForestFeatures | None]]:
+        """What labelling needs: a head for each span, and for each scorer any chart that it reads.
+
+        Where the corpus had only heads, each is its own span until `with_spans`.
+        """
+        if self._format1:
+            return self._format1.analyse(words, scores)
+        if self.vocabulary.spans:
+            classes = self.classes(words, scores[0])
+            return SpanHeads(self._head_weights, classes, words.marks), [None] * len(scores)
+        alone = np.arange(words.starts[-1])
+        return Phrases(alone, alone, words.marks), [None] * len(scores)
+
+    def forests(
+        self, words: Words, scores: WordScores, frames: Frames, budget: int | None = None
+    ) -> Forests:
+        """The batch's forests, weighed by how well each derivation explains the `frames`."""
+        if self._format1:
+            return self._format1.forests(words, scores, budget)
+        arguments = [argument for own in frames for frame in own for argument in frame.arguments]
+        spans = all(argument.start is not None for argument in arguments)
+        heads = all(argument.head is not None for argument in arguments)
+        if not (spans or heads):
+            raise InputError(
+                "some arguments have only a span and others only a head; give one kind"
+            )
+        by_spans = spans and (self.vocabulary.spans or not heads)
+        evidence = self.parser.evidence(words, scores, frames, by_spans)
+        return self.parser.forests(evidence, scores.states, budget)
+
+    def with_spans(
+        self, words: Words, scores: WordScores, frames: Frames
+    ) -> list[tuple[Frame, ...]]:
+        """Widen each argument from its head to that word's phrase in the best derivation."""
+        phrases = Phrases.of(self.forests(words, scores, frames).best(), words.marks)
+
+        def widened(start: int, frame: Frame) -> Frame:
+            heads = [start + (argument.head or 0) for argument in frame.arguments]
+            others = [start + word for word in frame.particles]
+            spans = phrases.spans(start + frame.predicate, heads + others)
+            arguments = (
+                argument._replace(start=first - start, end=last + 1 - start)
+                for argument, (first, last) in zip(frame.arguments, spans, strict=False)
+            )
+            return frame._replace(arguments=tuple(arguments))
+
+        return [
+            tuple(widened(start, frame) for frame in own)
+            for start, own in zip(words.starts.tolist(), frames, strict=False)
         ]
-        return Phrases.of(charts[0], words.marks), read

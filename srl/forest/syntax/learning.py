@@ -1,46 +1,58 @@
 """Learning a grammar from the roles, over a scorer that is already trained.
 
-Supertags and derivations are hidden: those that agree with the roles are made likelier.
+Supertags and derivations are hidden. Each step parses a batch, weighs its forests by the seed and
+by their agreement with the frames, and teaches the supertagger the resulting marginals: online EM.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ccg import Grammar
 from ccg.base.arrayfile import Arrays
 from ccg.base.progress import Progress
-from srl.forest.decoding.pairs import DISTANCES
-from srl.forest.decoding.scores import Scorer, WordScores, one_hot
-from srl.forest.inventory.vocabulary import Vocabulary, length_batches
-from srl.forest.scorers.network import Initialiser
+from ccg.parsing.lattices import owners
+from srl.forest.decoding.scores import Scorer, WordScores
+from srl.forest.inventory.vocabulary import Vocabulary, Words, length_batches
 from srl.forest.scorers.nn.optimizer import Optimizer
-from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.scorers.storage import pack
-from srl.forest.settings import Decoding
-from srl.forest.syntax.agreement import agreement
-from srl.forest.syntax.chart import LINK_BIASES, Chart, ChartSettings, slot_kinds
-from srl.forest.syntax.grammar import RULES, LearnedGrammar
-from srl.forest.syntax.lattice import Prior
-from srl.forest.training.losses import cross_entropy
+from srl.forest.scorers.nn.tape import Tape
+from srl.forest.scorers.storage import SavedWeights, pack, unpack
+from srl.forest.syntax.evidence import FIRST, LAST, Evidence
+from srl.forest.syntax.grammar import LearnedGrammar
+from srl.forest.syntax.heads import learn_heads
+from srl.forest.syntax.lattice import Prior, beam_lattices
+from srl.forest.syntax.parser import RULES, WEIGHTS, LearnedParser
+from srl.forest.syntax.supertagger import Supertagger
+from srl.forest.syntax.tagsets import fit_tags, seed_tag
 from srl.forest.training.sources import count_words
-from srl.forest.training.targets import Batch, make_batch
+from srl.model import TrainOptions
 from srl.sentence import Sentence
 from supertag.lexicon import SeedLexicon
-from supertag.roles import role_number
 
 F = np.float32
-_UNLICENSED = -5.0  # the score of a category that the lexicon does not give the word's gold POS
-_EXPLORATION = 0.25  # the share of sentences that get `_WIDE_BEAM`
-_WIDE_BEAM = 0.001
-_TRUST = 0.4  # the supertagger's say in categories, against the seed's; it rises to 1
-_SMOOTHING = 0.02  # the seed's share of the supertag target, which keeps rare ones alive
-_BILINEAR, _RATE, _PASSES = 24, 0.01, 8
-_SAMPLE = 250_000  # words
+TEXT_WORDS = 2_000_000  # of a teacher's text, at most
+_CORPUS_WORDS, _MOST_PASSES = 400_000, 10  # a small corpus is read several times
+_LONGEST, _SHORT = 40, 14  # words in a sentence that teaches, and in one that teaches first
+_WARM_UP = 0.1  # the share of the steps that have only short sentences, with wide lattices
+_BEAM, _WIDTH, _WIDE = 0.02, 5, 10
+_BUDGET = 30_000
+_TRUST = 0.5  # the supertagger's say in the categories, against the seed's, at the end
+_SMOOTHING = 0.02  # the seed's share of the target, which keeps rare categories alive
+_LOST_ARGUMENTS, _LOST_FRAMES = 0.1, 0.1  # hidden from the supertagger, so that it can do without
+_RATE = 0.006
+_WORDS = 4000  # that the supertagger knows
+_SAMPLE = 100_000  # words parsed at the end, for the lexicon, the heads and the rule tables
 _LEXICON_WORDS = 1000
+
+
+class _Batch(NamedTuple):
+    sentences: list[Sentence]
+    words: Words
+    scores: WordScores
 
 
 def learn_grammar(
@@ -48,105 +60,182 @@ def learn_grammar(
     vocabulary: Vocabulary,
     lexicon: SeedLexicon,
     corpus: Sequence[Sentence],
-    seed: int,
+    text: Iterable[Sentence],
+    options: TrainOptions,
     progress: Progress,
 ) -> tuple[dict[str, Any], Arrays]:
-    """The saved form of a `LearnedGrammar`."""
-    rng, rules = np.random.default_rng(seed), Grammar.load(lexicon.grammar)
-    categories = Prior(lexicon, []).categories
-    meta: dict[str, Any] = {
+    """The saved form of a `LearnedGrammar`. `text` is a stream of more sentences with frames."""
+    rng = np.random.default_rng(options.seed)
+    extra = list(_take(text, TEXT_WORDS))
+    corpus = corpus[:: count_words(corpus) // _CORPUS_WORDS + 1]
+    passes = max(_CORPUS_WORDS // count_words([*corpus, *extra]), 1)
+    passes = min(passes, _MOST_PASSES, options.passes or passes)
+    sentences = [*corpus, *extra]
+    size = min(max(count_words(sentences) // 100, 100), 1000)
+
+    def read(group: list[Sentence]) -> _Batch:
+        words = vocabulary.encode(group)
+        return _Batch(group, words, scorer.read(words).scores)
+
+    def grouped(chosen: Sequence[Sentence]) -> list[list[Sentence]]:
+        return [[chosen[i] for i in batch] for batch in length_batches(chosen, size, rng)]
+
+    meta, arrays = _untrained(vocabulary, lexicon, sentences, read(sentences[:1]), rng, progress)
+    grammar = LearnedGrammar(meta, arrays, vocabulary)
+    parser = grammar.parser
+    groups = grouped([s for s in sentences if len(s.words) <= _LONGEST] or sentences)
+    short = [k for k, group in enumerate(groups) if count_words(group) <= _SHORT * len(group)]
+    order = [k for _ in range(passes) for k in rng.permutation(len(groups))]
+    warm = rng.choice(short or range(len(groups)), int(_WARM_UP * len(order))).tolist()
+    # A scorer may be dear, so sentences that come again are read once.
+    kept = list(map(read, groups)) if passes > 1 else None
+    optimizer = Optimizer(unpack(arrays, WEIGHTS), {"features": 15.0}, 0.05, len(order) // 8 + 1)
+    total = len(warm) + len(order)
+    for step, k in enumerate(warm + order):
+        tape, done = Tape(optimizer.weights, rng), step / total
+        width = _WIDE if step < len(warm) else _WIDTH
+        _add_loss(tape, rng, parser, kept[k] if kept else read(groups[k]), _TRUST * done, width)
+        rate = _RATE * min(1, (step + 1) / 10, 1.6 * (1 - done))
+        optimizer.step([(tape.backward(), tape.row_grads)], rate)
+        progress("grammar", step + 1, total)
+
+    arrays |= pack(optimizer.weights, WEIGHTS)
+    parser.weights = SavedWeights(arrays, WEIGHTS)
+    # A new parser, so that the saved tables hold only the rules that real parses need.
+    parser.parser = type(parser.parser)(parser.parser.grammar)
+    sample = range(min(len(groups), _SAMPLE // size))
+    _summarise(grammar, (kept[k] if kept else read(groups[k]) for k in sample), meta, arrays, rng)
+    return meta, arrays | {RULES + name: rows for name, rows in parser.parser.tables().items()}
+
+
+def _take(text: Iterable[Sentence], words: int) -> Iterator[Sentence]:
+    for sentence in text:
+        if 0 < len(sentence.words) <= _LONGEST:
+            words -= len(sentence.words)
+            if words < 0:
+                return
+            yield sentence
+
+
+def _untrained(
+    vocabulary: Vocabulary,
+    lexicon: SeedLexicon,
+    sentences: Sequence[Sentence],
+    example: _Batch,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[dict[str, Any], Arrays]:
+    """The saved form of a grammar that has learned nothing yet."""
+    if vocabulary.pos == [""]:
+        tags = ["", seed_tag(lexicon, "mark"), seed_tag(lexicon, "verb")]
+    else:
+        tags, note = fit_tags(lexicon, vocabulary.pos, sentences)
+        if note:
+            progress("grammar", 0, None, note)
+    prior = Prior(lexicon, tags)
+    counts = Counter(word.lower() for sentence in sentences for word in sentence.words)
+    words = [word for word, count in counts.most_common(_WORDS) if count > 2]
+    supertagger = Supertagger(
+        words=len(words),
+        pos=len(tags),
+        tags=int(vocabulary.bounds[-1]),
+        roles=len(vocabulary.roles),
+        states=example.scores.states.shape[1],
+        categories=len(prior.categories),
+        hidden=64 if counts.total() > 30_000 else 32,
+    )
+    meta = {
         "seed": lexicon.text,
-        "grammar": rules.text,
-        "kinds": slot_kinds(categories, rules),
-        "chart": asdict(ChartSettings()),
-        "bilinear": _BILINEAR,
-        "readers": 0,
+        "seed_words": list(lexicon.words),
+        "grammar": Grammar.load(lexicon.grammar).text,
+        "tags": tags,
+        "roles": vocabulary.roles,
+        "words": words,
+        "supertagger": asdict(supertagger),
     }
-    grammar = LearnedGrammar(meta, {}, vocabulary)
-    corpus = corpus[:: count_words(corpus) // _SAMPLE + 1]
-    groups = [
-        [corpus[i] for i in batch]
-        for batch in length_batches(corpus, min(max(count_words(corpus) // 40, 100), 700))
-    ]
-    batches = [make_batch(vocabulary, Decoding.reach, group) for group in groups]
-    read = [(batch, scorer.read(batch.words).scores) for batch in batches]
+    heads = np.zeros((4, len(prior.weights) + 1, len(prior.weights)), np.float16)
+    weights = pack(supertagger.initial_weights(rng), WEIGHTS)
+    return meta, weights | {"lines": prior.lines.astype(np.int32), "heads": heads}
 
-    new = Initialiser(rng)
-    new.linear("syntax", read[0][1].states.shape[1], len(categories) + 4 * _BILINEAR, 0.3)
-    distances = np.abs(np.arange(DISTANCES) - DISTANCES // 2)
-    new.weights["link.distance"] = np.resize(-0.3 * distances, LINK_BIASES).astype(F)
-    order = np.concatenate([rng.permutation(len(read)) for _ in range(_PASSES)])
-    optimizer = Optimizer(new.weights, {}, 0.1, len(order) // 8 + 1)
-    for step, (batch, scores) in enumerate(read[k] for k in order):
-        tape, done = Tape(optimizer.weights, rng), step / len(order)
-        _add_loss(tape, grammar, batch, scores, _TRUST + (1 - _TRUST) * done)
-        optimizer.step([(tape.backward(), tape.row_grads)], _RATE * (1 - done))
-        progress("grammar", step + 1, len(order))
 
-    grammar.members = [optimizer.average]
-    best = (grammar.chart(batch.words, scores).best().tags for batch, scores in read)
-    meta["lexicon"] = _count_lexicon(list(map(str, categories)), groups, best)
-    tables = {RULES + name: rows for name, rows in grammar.syntax.parser.tables().items()}
-    return meta, pack(optimizer.average, "0/") | tables
+def _evidence(parser: LearnedParser, batch: _Batch) -> Evidence:
+    frames = [sentence.frames for sentence in batch.sentences]
+    return parser.evidence(batch.words, batch.scores, frames, parser.vocabulary.spans)
 
 
 def _add_loss(
-    tape: Tape, grammar: LearnedGrammar, batch: Batch, scores: WordScores, trust: float
+    tape: Tape,
+    rng: np.random.Generator,
+    parser: LearnedParser,
+    batch: _Batch,
+    trust: float,
+    width: int,
 ) -> None:
-    """Raise the probability of the derivations that agree with the roles."""
-    if batch.frames is None or tape.rng is None:
-        return
-    words, syntax, vocabulary = batch.words, grammar.syntax, grammar.vocabulary
-    weighed = grammar.weigh(tape, words, scores)
-    # Wide lattices let the roles vote on categories that the supertagger has not yet learned.
-    exploring = tape.rng.random(len(words.starts) - 1) < _EXPLORATION
-    beam = np.where(exploring, _WIDE_BEAM, syntax.settings.beam)
-    chart = Chart(syntax, words, weighed.scores, beam, rng=tape.rng)
-    core = np.array([role_number(role) is not None for role in vocabulary.roles])
-    pairs, gold = batch.frames.pairs, batch.frames.arguments
-    spans, links = agreement(chart, pairs, gold, core, words.marks, vocabulary.spans)
-    pos = words.tags[:, :1]
-    given = np.where(pos < 0, weighed.pos, one_hot(pos, weighed.pos.shape[1]))
-    prior = syntax.prior(syntax.prior.seeds(words.text), given)
-    seeded = prior[chart.entry_word, chart.forests.lattices.tags]
-    # Trusting the supertagger's own categories from the start would freeze its first guesses.
-    entries = trust * chart.scores.entries + np.where(
-        seeded > 0, (1 - trust) * np.log(seeded + 1e-9), _UNLICENSED
+    """Teach the supertagger the categories of the derivations that agree with the roles."""
+    evidence = _evidence(parser, batch)
+    starts, seeded, arguments = evidence.starts, evidence.seeded, evidence.arguments
+    blind = (rng.random(len(starts) - 1) < _LOST_FRAMES).repeat(np.diff(starts))
+    shown = evidence._replace(
+        predicates=evidence.predicates[~blind[evidence.predicates]],
+        arguments=arguments[
+            ~blind[arguments[:, FIRST]] & (rng.random(len(arguments)) > _LOST_ARGUMENTS)
+        ],
     )
-    free = chart.marginals
-    agreeing = chart.forests.marginals(
-        entries, chart.scores.spans + spans, chart.scores.dependencies + links
-    )
+    logits, chances = parser.supertags(tape, shown, batch.scores.states)
 
-    def add_grad(tensor: Tensor, cells: np.ndarray, excess: np.ndarray) -> None:
-        total = np.bincount(cells, np.where(np.abs(excess) > 1e-4, excess, 0), len(tensor.value))
-        tensor.add_grad(total.astype(F).reshape(tensor.value.shape))
-
-    add_grad(weighed.brackets, chart.span_cell, free.spans - agreeing.spans)
-    add_grad(weighed.links, chart.dep_cell, free.dependencies - agreeing.dependencies)
-    add_grad(tape["link.distance"], chart.dep_bias, free.dependencies - agreeing.dependencies)
-    # An EM step, not the conditional gradient: the tagger must come to expect these categories
-    # before it has seen the forest, or narrow lattices would not parse.
-    target = (1 - _SMOOTHING) * chart.by_word(agreeing.entries) + _SMOOTHING * prior
-    weighed.supertags.add_grad(cross_entropy(chart.chances, target, 1)[1])
+    # The noise gives every category a hearing now and then.
+    ranking = np.sqrt(chances / (rng.random(chances.shape, F) + F(0.01)))
+    beams = np.full(len(starts) - 1, np.sqrt(_BEAM) * _WIDTH**2 / width**2)
+    lattices = beam_lattices(parser.categories, evidence.text, starts, ranking, beams, width)
+    entries = owners(lattices.word_offsets), lattices.tags
+    # Trusting the supertagger wholly, or from the start, would freeze its first guesses.
+    scores = trust * np.log(chances[entries]) + (1 - trust) * np.log(seeded[entries])
+    forests = parser.weighed(lattices, evidence, _BUDGET)
+    target = F(_SMOOTHING) * seeded
+    target[entries] += (1 - _SMOOTHING) * forests.marginals(scores).entries
+    logits.add_grad(chances - target)
 
 
-def _count_lexicon(
-    names: list[str], groups: list[list[Sentence]], best: Iterator[np.ndarray]
-) -> dict[str, dict[str, float]]:
-    """Count the categories of the best derivations."""
+def _summarise(
+    grammar: LearnedGrammar,
+    batches: Iterable[_Batch],
+    meta: dict[str, Any],
+    arrays: Arrays,
+    rng: np.random.Generator,
+) -> None:
+    """Add what the best derivations teach: the lexicon, and the head finder."""
+    parser, names = grammar.parser, list(map(str, grammar.parser.categories))
     by_tag: dict[str, Counter[str]] = defaultdict(Counter)
     by_word: dict[str, Counter[str]] = defaultdict(Counter)
-    for group, tags in zip(groups, best, strict=True):
-        categories = iter(tags.tolist())
-        for sentence in group:
-            for k, word in enumerate(sentence.words):
-                name = names[next(categories)]
-                by_word[word.lower()][name] += 1
-                if sentence.pos:
-                    by_tag[f"<{sentence.pos[k]}>"][name] += 1
-    return {
+    classes, marks, examples, offset = [], [], [], 0
+    for batch in batches:
+        evidence = _evidence(parser, batch)
+        trees = parser.forests(evidence, batch.scores.states).best()
+        tags = chain.from_iterable(s.pos or [""] * len(s.words) for s in batch.sentences)
+        for word, tag, category in zip(evidence.text, tags, trees.tags.tolist(), strict=True):
+            by_word[word.lower()][names[category]] += 1
+            if tag:
+                by_tag[f"<{tag}>"][names[category]] += 1
+        shift, solid = evidence.starts[trees.sentence], ~batch.words.marks
+        phrases = np.column_stack([trees.start, trees.end - 1, trees.content]) + shift[:, None]
+        # Of the constituents with one span, the last is the highest.
+        heads = {(first, last): head for first, last, head in phrases.tolist() if solid[head]}
+        spans = map(tuple, evidence.arguments[:, FIRST : LAST + 1].tolist())
+        examples += [
+            (offset + span[0], offset + span[1], offset + heads[span])
+            for span in spans
+            if span in heads and span[0] < span[1]
+        ]
+        classes.append(grammar.classes(batch.words, batch.scores))
+        marks.append(batch.words.marks)
+        offset += len(evidence.text)
+    meta["lexicon"] = {
         key: {name: round(count / counts.total(), 3) for name, count in counts.most_common(8)}
         for table in (by_tag, by_word)
         for key, counts in sorted(table.items(), key=lambda kv: -kv[1].total())[:_LEXICON_WORDS]
     }
+    if parser.vocabulary.spans:
+        rows = np.array(examples, np.int64).reshape(-1, 3)
+        size = len(parser.prior.weights)
+        weights = learn_heads(size, np.concatenate(classes), np.concatenate(marks), rows, rng)
+        arrays["heads"] = weights.astype(np.float16)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccg.base.jit import jit
-from srl.forest.syntax.chart import Chart
+lazy from ccg import Trees
 
 
 class Phrases:
@@ -16,9 +16,9 @@ class Phrases:
         self.first, self.last, self.marks = first, last, marks
 
     @classmethod
-    def of(cls, chart: Chart, marks: np.ndarray) -> Phrases:
-        start, end = chart.best().phrases()
-        shift = chart.starts[:-1].repeat(np.diff(chart.starts))
+    def of(cls, trees: Trees, marks: np.ndarray) -> Phrases:
+        (start, end), starts = trees.phrases(), trees.forests.lattices.sentence_offsets
+        shift = starts[:-1].repeat(np.diff(starts))
         return cls(shift + start, shift + end - 1, marks)
 
     def heads(self, spans: np.ndarray) -> np.ndarray:

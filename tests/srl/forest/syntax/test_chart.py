@@ -1,15 +1,15 @@
-"""What the forest method reads from a chart, on sentences whose supertags are fixed."""
+"""What a format-1 network reads from a chart, on sentences whose supertags are fixed."""
 
 import numpy as np
-import pytest
 
 from ccg import Grammar
-from srl.forest.decoding.pairs import make_pairs
+from srl.forest.decoding.pairs import DISTANCES, make_pairs
 from srl.forest.inventory.vocabulary import Words
 from srl.forest.syntax import features
-from srl.forest.syntax.agreement import agreement
 from srl.forest.syntax.chart import (
-    LINK_BIASES,
+    CLAUSE,
+    KINDS,
+    MODIFIED,
     OBJECT,
     OBLIQUE,
     SUBJECT,
@@ -17,12 +17,18 @@ from srl.forest.syntax.chart import (
     ChartSettings,
     Syntax,
     SyntaxScores,
-    slot_kinds,
 )
 from srl.forest.syntax.lattice import Prior
 from supertag.lexicon import SeedLexicon
 
-ADVERBIAL = r"((S\NP)\(S\NP))/NP"
+# Each category's kind of dependency in slots 0, 1 and 2, as a model's file holds them.
+SLOTS = {
+    "NP/N": [0, MODIFIED, 0],
+    r"(S[dcl]\NP)/(S[pss]\NP)": [0, SUBJECT, CLAUSE],
+    r"(S[pss]\NP)/PP": [0, OBJECT, OBLIQUE],
+    "PP/NP": [0, OBJECT, 0],
+    r"(S\NP)\(S\NP)": [0, MODIFIED, MODIFIED],
+}
 
 
 def chart_of(*words):
@@ -30,12 +36,13 @@ def chart_of(*words):
     lines = [f"tag T{i} {categories}" for i, categories in enumerate(words)]
     lexicon, size = SeedLexicon.from_text("\n".join([*lines, "other N"])), len(words)
     prior, grammar = Prior(lexicon, [f"T{i}" for i in range(size)]), Grammar.load("english")
-    syntax = Syntax(prior, grammar, slot_kinds(prior.categories, grammar), ChartSettings())
+    kinds = [SLOTS.get(str(category), [0, 0, 0]) for category in prior.categories]
+    syntax = Syntax(prior, grammar, kinds, ChartSettings())
     chances = (prior(np.full(size, -1), np.eye(size, dtype=np.float32)) > 0).astype(np.float32)
     batch = Words(["word"] * size, np.array([0, size]), *[None] * 4)
     flat = np.zeros(size * size, np.float32)
-    scores = SyntaxScores(chances, flat, flat, np.zeros(LINK_BIASES, np.float32))
-    return Chart(syntax, batch, scores, np.array([0.5]))
+    scores = SyntaxScores(chances, flat, flat, np.zeros(KINDS * DISTANCES, np.float32))
+    return Chart(syntax, batch, scores)
 
 
 def test_features_undo_the_passive_and_reach_content_words():
@@ -53,15 +60,3 @@ def test_features_undo_the_passive_and_reach_content_words():
     assert words(features._AUXILIARY) == [2]
     assert words(features._MODIFIER) == [6]  # whether it attaches to "was" or to "fed"
     assert [words(features._EDGES + k) for k in range(3)] == [[0, 4], [1, 5], [0, 1, 4, 5]]
-
-
-@pytest.mark.parametrize("core", [True, False])
-@pytest.mark.parametrize("spans", [True, False])
-def test_numbered_roles_vote_for_complements_and_others_for_adjuncts(core, spans):
-    # Ann looked at Bo
-    chart = chart_of("NP", r"S[dcl]\NP (S[dcl]\NP)/PP", f"PP/NP {ADVERBIAL}", "NP")
-    pairs = make_pairs(chart.starts, np.array([1]), 10)
-    gold = np.array([[0, 0, 0], [2 if spans else 3, 3, 1]])
-    extra = agreement(chart, pairs, gold, np.array([True, core]), np.zeros(4, bool), spans)
-    best = chart.forests.best(None, *extra)[0]
-    assert str(best.supertags[2]) == ("PP/NP" if core else ADVERBIAL)

@@ -1,0 +1,121 @@
+"""The learned parser: supertags from its network, and forests that the roles weigh."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ccg import Forests, Grammar, Lattices, Parser
+from ccg.base.arrayfile import Arrays
+from ccg.errors import InputError
+from srl.corpus.roles import canonical_role
+from srl.forest.decoding.scores import WordScores, one_hot, tag_chances
+from srl.forest.inventory.vocabulary import Vocabulary, Words
+from srl.forest.scorers.nn.inference import labelling_tape
+from srl.forest.scorers.nn.tape import Tape, Tensor
+from srl.forest.scorers.storage import SavedWeights, under
+from srl.forest.syntax.agreement import Agreement
+from srl.forest.syntax.evidence import Evidence, frame_arrays
+from srl.forest.syntax.forests import replaced, rescored
+from srl.forest.syntax.lattice import Prior, beam_lattices
+from srl.forest.syntax.supertagger import Supertagger
+from srl.sentence import Frame
+from supertag.lexicon import SeedLexicon
+
+WEIGHTS, RULES = "supertagger/", "rules/"  # begin the names of its arrays
+BUDGET = 100_000  # edges in a sentence's chart
+# A category enters the lattice if it is this likely, relative to the word's best. A sentence
+# moves on to the next beam while no derivation spans it, or the best crosses an argument.
+_BEAMS = (0.05, 0.003, 0.0002)
+_WIDTH = 8
+_MARK = 0.3  # a sign is punctuation, and not a word like "%", if the seed makes that so likely
+
+
+class LearnedParser:
+    """Parses words under their frames. Threads may share one."""
+
+    def __init__(self, meta: dict[str, Any], arrays: Arrays, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.untagged = vocabulary, vocabulary.pos == [""]
+        self.prior = Prior(SeedLexicon.from_text(meta["seed"]), meta["tags"])
+        self.categories, grammar = self.prior.categories, Grammar(meta["grammar"])
+        self.parser = Parser(grammar, under(arrays, RULES))
+        self.agreement = Agreement(self.categories, grammar)
+        self.supertagger = Supertagger(**meta["supertagger"])
+        self.weights = SavedWeights(arrays, WEIGHTS)
+        shapes = self.supertagger.initial_weights(np.random.default_rng(0))
+        sizes = self.supertagger.words, self.supertagger.roles, self.supertagger.pos
+        if (
+            sizes != (len(meta["words"]), len(meta["roles"]), len(meta["tags"]))
+            or len(meta["tags"]) != (3 if self.untagged else len(vocabulary.pos))
+            or {k: self.weights.shape(k) for k in self.weights}
+            != {k: v.shape for k, v in shapes.items()}
+        ):
+            raise InputError("this model's supertagger is damaged; train it again")
+        self._fillers = np.flatnonzero([grammar.is_filler(c) for c in self.categories])
+        words = {word: number for number, word in enumerate(meta["words"])}
+        self._word = lru_cache(1 << 16)(lambda word: words.get(word.lower(), -1))
+        roles = {canonical_role(role): number for number, role in enumerate(meta["roles"])}
+        self._role = lru_cache(1 << 10)(lambda role: roles.get(canonical_role(role), -1))
+
+    def evidence(
+        self, words: Words, scores: WordScores, frames: Sequence[Sequence[Frame]], spans: bool
+    ) -> Evidence:
+        """`spans` says whether to go by the arguments' spans, or by their heads."""
+        bounds = self.vocabulary.bounds
+        tags = tag_chances(scores.tags, bounds, words.tags)
+        values = np.column_stack([tags[:, a:b].argmax(1) for a, b in pairwise(bounds)])
+        predicates, arguments = frame_arrays(frames, words.starts, self._role, spans)
+        pos = tags[:, : bounds[1]]
+        if self.untagged:  # all that is known is which words are marks, and which predicates
+            values[:, 0] = words.marks
+            values[predicates, 0] = 2
+            pos = one_hot(values[:, :1], 3)
+        seeded = self.prior(self.prior.seeds(words.text), pos)
+        marks = words.marks & (seeded[:, self._fillers].sum(1) > _MARK)
+        return Evidence(
+            words.text, words.starts, marks, seeded, tags, values, predicates, arguments, spans
+        )
+
+    def supertags(
+        self, tape: Tape, evidence: Evidence, states: np.ndarray
+    ) -> tuple[Tensor, np.ndarray]:
+        """The supertagger's logits, and the chances that they give with the seed's."""
+        if evidence.spans != self.vocabulary.spans:  # it has learned from the other kind
+            evidence = evidence._replace(arguments=evidence.arguments[:0])
+        words = np.fromiter(map(self._word, evidence.text), np.int32, len(evidence.text))
+        logits = self.supertagger(tape, evidence, words, states)
+        chances = np.exp(np.clip(logits.value, -20, 20))
+        chances *= evidence.seeded
+        chances /= chances.sum(1, keepdims=True)
+        return logits, chances
+
+    def weighed(self, lattices: Lattices, evidence: Evidence, budget: int) -> Forests:
+        """The forests, with their agreement with the frames in their penalties."""
+        forests = self.parser.forests(lattices, budget)
+        spans, edges = self.agreement(forests, evidence)
+        return rescored(forests, spans, edges=edges)
+
+    def forests(self, evidence: Evidence, states: np.ndarray, budget: int | None = None) -> Forests:
+        """Each sentence's forest, from the narrowest lattice that explains its frames."""
+        _, chances = self.supertags(labelling_tape(self.weights), evidence, states)
+        budget = BUDGET if budget is None else budget
+
+        def lattices(part: Evidence, chances: np.ndarray, beams: np.ndarray) -> Lattices:
+            return beam_lattices(self.categories, part.text, part.starts, chances, beams, _WIDTH)
+
+        beams = np.full(len(evidence.starts) - 1, _BEAMS[0])
+        forests = latest = self.weighed(lattices(evidence, chances, beams), evidence, budget)
+        sentences, part = np.arange(len(beams)), evidence
+        for beam in _BEAMS[1:]:
+            unsettled = ~latest.spanning | self.agreement.crossed(latest.best(), part)
+            # A wider lattice cannot help a sentence that is already over budget.
+            sentences = sentences[unsettled & (latest.status <= 1)]
+            if not len(sentences):
+                break
+            beams[sentences] = beam
+            part, words = evidence.select(sentences)
+            latest = self.weighed(lattices(part, chances[words], beams[sentences]), part, budget)
+            forests = replaced(forests, sentences, latest, lattices(evidence, chances, beams))
+        return forests
