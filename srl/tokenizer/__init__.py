@@ -1,7 +1,11 @@
 """Sentence splitting and tokenising as a training corpus did them, with character offsets.
 
-`learning` reads a corpus's `habits` off its tokens; `words` applies them to the text between two
-spaces, and `sentences` to running text.
+`sentences` leads text through the rest: `layout` and `markup` find its lines and what is not prose,
+`reading` and `words` cut it into words, and `splitter` says where sentences end. `spelling` gives
+the words as a model reads them.
+
+`learning` reads `habits` off a corpus's tokens. `training` adds the `lexicon`, with its counts of
+`usage`, and the splitter's networks, from the corpus and from `raw_text`.
 """
 
 from srl.tokenizer.sentences import Tokenizer

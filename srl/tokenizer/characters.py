@@ -3,18 +3,22 @@
 import re
 import unicodedata
 
-APOSTROPHES = "'’ʼ`´‘"
-# Sentence terminals of the scripts that put a space after them, and of those that do not.
-_SPACED_TERMINALS = ".!?…‼⁇⁈⁉։؟۔।॥።፧။។\u037e"
-_WIDE_TERMINALS = "。！？｡"
-TERMINALS = _SPACED_TERMINALS + _WIDE_TERMINALS
+import numpy as np
+
+APOSTROPHES = "'’ʼ`´‘′＇‛\x92"  # the last is Windows-1252's, read as Latin-1
+TERMINALS = ".!?…‼⁇⁈⁉։؟۔।॥።፧။។\u037e。！？｡"
+BULLETS = "•◦▪‣●■○➢"
+LINE_ENDS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+
+# The kinds of character, and of word by its first character. Those up to DIGIT begin a word proper.
+LOWER, UPPER, UNCASED, UNSPACED, DIGIT = range(1, 6)
+STOP, DOTS, MARK, COMMA, COLON = range(6, 11)
+OPENER, CLOSER, QUOTE, LEFT_QUOTE, RIGHT_QUOTE, BULLET, EMOJI, SYMBOL, SPACE = range(11, 20)
 
 # Control characters, the zero-width space, the BOM and direction marks separate as spaces do.
-_SPACE = r"\s\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff"
-_WIDE_END = f"[{_WIDE_TERMINALS}]++[」』）】》”’]*+"
-# A chunk is what stands between spaces: a word, with any clitics and punctuation.
-CHUNK = re.compile(f"[^{_SPACE}{_WIDE_TERMINALS}]++(?:{_WIDE_END})?|{_WIDE_END}")
-
+_SPACE = re.compile(
+    r"[\s\x00-\x1f\x7f-\x91\x93-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA")
 _UNSPACED_ALPHABETS = ("THAI", "LAO", "KHMER", "MYANMAR")
 
@@ -65,29 +69,38 @@ def fold(text: str) -> str:
     return text.lower().translate(_FOLD)
 
 
-def is_closer(character: str) -> bool:
-    """Whether a character can stand between a sentence's terminal and the next space."""
-    return character in "\"'*_" or unicodedata.category(character) in ("Pe", "Pf", "Pi")
+_KINDS = frozendict(
+    {".": STOP, "…": DOTS, ":": COLON, "¿": OPENER, "¡": OPENER, "`": LEFT_QUOTE}
+    | dict.fromkeys(",;，、；،؛", COMMA)
+    | dict.fromkeys("\"'", QUOTE)
+    | dict.fromkeys(BULLETS + "-–—*", BULLET)
+)
+_BRACKETS = frozendict(Ps=OPENER, Pe=CLOSER, Pi=LEFT_QUOTE, Pf=RIGHT_QUOTE)
+_CODES = np.zeros(0x110000, np.int32)  # filled as characters turn up
 
 
-def is_opener(character: str) -> bool:
-    return character in "\"'`¿¡*•" or unicodedata.category(character) in ("Ps", "Pi", "Pd", "Sc")
+def _code(character: str) -> int:
+    form, folded = shape(character), fold(character)[0]
+    if _SPACE.match(character):
+        kind = SPACE
+    elif form in "amz":
+        kind = LOWER if character.islower() else UPPER if character.istitle() else UNCASED
+    elif form == "h":
+        kind = UNSPACED
+    elif form == "9":
+        kind, folded = DIGIT, "9"
+    else:
+        other = EMOJI if form in "er" else _BRACKETS.get(unicodedata.category(character), SYMBOL)
+        kind = _KINDS.get(character, MARK if character in TERMINALS else other)
+    return ord('"' if character in "“”" else folded) << 8 | kind
 
 
-def case(chunk: str) -> str:
-    """How a chunk's first letter or digit looks: "lower", "digit" or "other"."""
-    for character in chunk[:8]:
-        if character.isalnum():
-            return "lower" if character.islower() else "digit" if character.isdigit() else "other"
-    return "other"
-
-
-def ending(words: list[str] | tuple[str, ...]) -> str | None:
-    """The terminal that `words` end in: "stop", "dots" or "mark", with "+" if closers follow."""
-    for back, word in enumerate(reversed(words[-5:])):
-        if not word.strip(TERMINALS):
-            kind = "stop" if word == "." else "mark" if word.strip(".…") else "dots"
-            return kind + "+" * (back > 0)
-        if not all(map(is_closer, word)):
-            break
-    return None
+def encode(text: str) -> np.ndarray:
+    """The text as kernels read it: each character's folded code point << 8, plus its kind."""
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = _CODES.take(points)
+    if not codes.all():
+        for point in set(points[codes == 0].tolist()):
+            _CODES[point] = _code(chr(point))
+        codes = _CODES.take(points)
+    return codes

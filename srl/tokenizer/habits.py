@@ -1,11 +1,9 @@
-"""A corpus's habits of tokenising and sentence splitting, as they are stored in a model."""
+"""A corpus's habits of tokenising, as they are stored in a model."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from ccg.errors import InputError
-
-_VERSION = 1
 
 
 @dataclass
@@ -29,26 +27,16 @@ class Habits:
     ordinals: bool = False  # whether "3." does, before a word in lower case
     shared_period: bool = False  # whether an abbreviation's period splits off to end a sentence
 
-    vocabulary: set[str] = field(default_factory=set)
-    starters: set[str] = field(default_factory=set)  # as written; they mark a new sentence: "The"
-    continuers: set[str] = field(default_factory=set)  # they hardly ever end one: "the"
-    breaks: set[str] = field(default_factory=set)  # an ending and the next case: "stop lower"
-
     spellings: dict[str, str] = field(default_factory=dict)  # as written; "“": '"'
     quotes: list[str] = field(default_factory=list)  # what stands for an opening and a closing "
     apostrophe: str = ""  # the corpus's own, if it clearly has one
     composed: bool = True  # whether the corpus is in Unicode's NFC
 
     def state(self) -> dict[str, Any]:
-        values = {k: sorted(v) if isinstance(v, set) else v for k, v in vars(self).items()}
-        return {"version": _VERSION, **values}
+        return {k: sorted(v) if isinstance(v, set) else v for k, v in vars(self).items()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        if not isinstance(state, dict) or state.get("version") != _VERSION:
-            raise InputError(
-                "its tokeniser is damaged or from a newer rolecall; upgrade or retrain"
-            )
         habits = cls()
         for name in (member.name for member in fields(cls)):
             kind, value = type(getattr(habits, name)), state.get(name)

@@ -7,15 +7,13 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
 from srl.sentence import Sentence
-from srl.tokenizer.characters import TERMINALS, case, ending, fold, shape
+from srl.tokenizer.characters import fold, shape
 from srl.tokenizer.habits import Habits
 from srl.tokenizer.words import WordCutter
 
 # What holds unless a corpus shows otherwise.
 _JOINED = ("a-a", "a-9", "9-a", "9-9", "a'a", "9'a", "9'9", "9.9", "9,9", "9:9", "9/9", "a&a")
 _JOINED_IN_NAMES = ("a.a", "a.9", "a_a", "a_9", "9_a", "9_9", "^@a", "^#a")
-_BREAKS = [f"{end}{closed} other" for end in ("stop", "mark") for closed in ("", "+")]
-_BREAKS += [kind.replace("other", "digit") for kind in _BREAKS]
 # Other spellings of one token.
 _VARIANTS = [("(", "-LRB-"), (")", "-RRB-"), ("[", "-LSB-"), ("]", "-RSB-"), ("{", "-LCB-")]
 _VARIANTS += [("}", "-RCB-"), ("...", "…"), ("--", "—"), ("-", "–")]
@@ -67,7 +65,6 @@ def _gaps(sentence: Sentence) -> list[bool] | None:
 def learn_habits(sentences: Iterable[Sentence]) -> Habits:
     counts = _Counts([sentence for sentence in sentences if sentence.words])
     habits = Habits()
-    habits.vocabulary = {word for word, n in counts.folded.items() if word.isalpha() and n > 1}
     habits.unspaced = {w: n for w, n in sorted(counts.words.items()) if counts.shapes[w][0] == "h"}
     if 10 * sum(habits.unspaced.values()) < counts.words.total():  # only a few quoted names
         habits.unspaced = {}
@@ -75,7 +72,6 @@ def learn_habits(sentences: Iterable[Sentence]) -> Habits:
     _learn_symbols(habits, counts)
     _learn_fusions(habits, counts)
     _learn_periods(habits, counts)
-    _learn_boundaries(habits, counts)
     _learn_spellings(habits, counts)
     _learn_exceptions(habits, counts)
     return habits
@@ -211,36 +207,6 @@ def _learn_periods(habits: Habits, counts: _Counts) -> None:
     habits.shared_period = lead >= 0
 
 
-def _learn_boundaries(habits: Habits, counts: _Counts) -> None:
-    first = Counter(next((w for w in words if w[0].isalnum()), "") for words in counts.sentences)
-    last = Counter(
-        next((counts.folds[w] for w in reversed(words) if w.strip(TERMINALS)), "")
-        for words in counts.sentences
-    )
-    habits.starters = {
-        word
-        for word, count in counts.words.items()
-        if word[0].isupper()
-        and 3 * first[word] > 2 * count
-        and (first[word] > 3 or counts.words[word.lower()] > count)
-    }
-    habits.continuers = {
-        word
-        for word, count in counts.folded.items()
-        if count >= 10 and 30 * (last[word] + last[word[:-1]] * word.endswith(".")) < count
-    }
-    lead: Counter[str] = Counter(dict.fromkeys(_BREAKS, 3))
-    for words, following in pairwise(counts.sentences):
-        if kind := ending(words):
-            lead[f"{kind} {case(''.join(following[:3]))}"] += 1
-    for words in counts.sentences:
-        for i in range(1, len(words)):
-            after_symbol = words[i][0].isalnum() and not words[i - 1][0].isalnum()
-            if after_symbol and (kind := ending(words[max(0, i - 5) : i])):
-                lead[f"{kind} {case(words[i])}"] -= 1
-    habits.breaks = {kind for kind, count in lead.items() if count > 0}
-
-
 def _learn_spellings(habits: Habits, counts: _Counts) -> None:
     """A spelling gives way to one that the corpus uses ten times as often."""
     for variants in (*_VARIANTS, *_QUOTES):
@@ -253,9 +219,9 @@ def _learn_spellings(habits: Habits, counts: _Counts) -> None:
     letters = Counter(
         mark
         for word in counts.words.elements()
-        if not word.isalnum()
+        if not word.isalnum() or "ʼ" in word
         for mark in word
-        if mark in "'’"
+        if mark in "'’ʼ"
     )
     if letters and 10 * (letters.total() - max(letters.values())) < letters.total():
         habits.apostrophe = letters.most_common(1)[0][0]
@@ -269,7 +235,7 @@ def _learn_exceptions(habits: Habits, counts: _Counts) -> None:
     whole = set()
     for word, count in counts.words.items():
         if count > 1 and not word.isalpha() and not word.endswith(".") and len(word) <= 24:
-            parts = cutter.cut(word).words
+            parts = cutter.cut(word)
             if len(parts) > 1 and count > min(counts.pairs[pair] for pair in pairwise(parts)):
                 whole.add(word)
     habits.whole = whole

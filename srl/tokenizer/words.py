@@ -4,9 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from srl.tokenizer.characters import TERMINALS, ending, fold, shape
+from srl.tokenizer.characters import TERMINALS, fold, shape
 from srl.tokenizer.habits import Habits
 
 _ADDRESS = re.compile(
@@ -17,31 +16,23 @@ _ADDRESS = re.compile(
 )
 # Over shapes: a word, unspaced letters, a flag, an emoji sequence, or a run of one symbol.
 _ATOM = re.compile(r"[a9mz]++|h[hmz]*+|rr|em*+(?:zem*+)*+|[!?][.!?]*+m*+|(.)\1*+m*+", re.DOTALL)
-_INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
 _NUMBER_AND_UNIT = re.compile(r"[\d.,:/]*\d([^\W\d_]+)")
 _LONGEST = 40  # characters in a token that is looked up
 _REACH = 6  # atoms in one
 
 
-class Chunk(NamedTuple):
-    words: tuple[str, ...]
-    # A `characters.ending`; or "abbreviation", where the last word keeps its period; or
-    # "ambiguous", where the period is cut off but may belong to the word.
-    ending: str | None
-
-
 class WordCutter:
+    """Cuts every period off its word; `reading` says which are given back."""
+
     def __init__(self, habits: Habits) -> None:
         self.habits = habits
-        self._abbreviations = {fold(word) for word in habits.abbreviations} - habits.vocabulary
         self._suffixes = sorted(habits.suffixes, key=len, reverse=True)
         self._prefixes = sorted(habits.prefixes, key=len, reverse=True)
-        self._loose = {mark for mark in ".,!?:;)" if f"a{mark}$" not in habits.joined}
         total = sum(habits.unspaced.values())
         self._costs = {word: math.log(total / n) for word, n in habits.unspaced.items()}
         self._unknown_cost = math.log(total + 1) + 1
 
-    def cut(self, chunk: str) -> Chunk:
+    def cut(self, chunk: str) -> list[str]:
         words: list[str] = []
         done = 0
         if "@" in chunk or "/" in chunk or "w." in chunk or "W." in chunk:
@@ -49,38 +40,12 @@ class WordCutter:
                 address = _trim_address(match[0])
                 words += [*self._words(chunk[done : match.start()]), address]
                 done = match.start() + len(address)
-        words += self._words(chunk[done:])
-        kind = ending(words)
-        if words[-1][-1] == "." and kind is None:
-            kind = "abbreviation"
-        elif kind == "stop" and len(words) > 1 and self._may_abbreviate(words[-2]):
-            kind = "ambiguous"
-        return Chunk(tuple(words), kind)
-
-    def is_abbreviation(self, stem: str) -> bool:
-        habits = self.habits
-        if stem in habits.abbreviations or stem in habits.ambiguous:
-            return stem in habits.abbreviations
-        if len(stem) == 1:
-            return habits.initials and stem.isupper()
-        if "." in stem:
-            return habits.initials and _INITIALS.fullmatch(stem) is not None
-        return stem.lower() in self._abbreviations
-
-    def _may_abbreviate(self, stem: str) -> bool:
-        if stem.isdigit():
-            return self.habits.ordinals
-        unknown = stem.isalpha() and len(stem) <= 6 and stem.lower() not in self.habits.vocabulary
-        return self.habits.initials and (unknown or stem in self.habits.ambiguous)
+        return words + self._words(chunk[done:])
 
     def _words(self, text: str) -> list[str]:
         """Cut text into atoms, join those that make one word, and take off the clitics."""
         if not text or text in self.habits.whole:
             return [text] if text else []
-        stem, mark = text[:-1], text[-1]
-        if mark in self._loose and stem.isalpha() and stem.isascii():  # most chunks that get here
-            abbreviated = mark == "." and self.is_abbreviation(stem)
-            return [text] if abbreviated else [*self._without_clitics(stem), mark]
         classes = shape(text)
         cuts = [0, *(match.end() for match in _ATOM.finditer(classes))]
         words: list[str] = []
@@ -90,13 +55,7 @@ class WordCutter:
             known = self._known_end(text, classes, cuts, atom)
             end = max(known, self._word_end(text, classes, cuts, atom))
             word, kind = text[start : cuts[end]], classes[start]
-            after = classes[cuts[end] : cuts[end] + 2]
-            ordinal = self.habits.ordinals and after == ".a" and word.isdigit()  # "1914.gadā"
-            period = end < last and text[cuts[end] : cuts[end + 1]] == "."
-            if period and (ordinal or self.is_abbreviation(word)):
-                end += 1
-                words.append(word + ".")
-            elif end == known:
+            if end == known:
                 words.append(word)
             elif kind == "h":
                 words += self._segment(word, classes[start : cuts[end]])
@@ -141,10 +100,9 @@ class WordCutter:
             if right not in ("a", "9"):
                 return atom + (f"{left}{classes[at]}$" in habits.joined or stem in habits.prefixes)
             after = text[at + 1 : cuts[atom + 2]]
-            if classes[at] == "." and after in habits.starters and stem[:-1] in habits.vocabulary:
-                if len(after) > 1 and len(stem) > 2:  # a space is missing between two sentences
-                    break
-            elif classes[at] in "'-" and fold(text[at] + after) in habits.suffixes:
+            if text[at] in TERMINALS and (text[at] != "." or _lacks_space(text, at, after)):
+                break
+            if classes[at] in "'-" and fold(text[at] + after) in habits.suffixes:
                 pass  # `_without_clitics` takes it off
             elif left + classes[at] + right not in habits.joined and stem not in habits.bound:
                 break
@@ -197,6 +155,13 @@ class WordCutter:
         while path[-1]:
             path.append(back[path[-1]])
         return (run[stops[a] : stops[b]] for a, b in pairwise(reversed(path)))
+
+
+def _lacks_space(text: str, period: int, after: str) -> bool:
+    """Whether a period parts two words, as in "left.She" and "St.Louis", but not "Ph.D"."""
+    before = text[max(0, period - 3) : period]
+    capitalised = after.isalpha() and after.istitle()
+    return capitalised and (len(after) > 1 or (len(before) == 3 and before.islower()))
 
 
 def _trim_address(address: str) -> str:
