@@ -31,8 +31,8 @@ class Calibration(NamedTuple):
     shift: float = 0.0
     predicate: float = 0.5
 
-    def __call__(self, chance: float) -> float:
-        odds = max((1 - chance) / chance, 1e-4)
+    def __call__(self, chances: np.ndarray) -> np.ndarray:
+        odds = np.maximum(1 / chances - 1, 1e-4)
         return 1 / (1 + odds**self.slope * math.exp(-self.shift))
 
     @classmethod

@@ -76,19 +76,7 @@ class Decoder:
 
     def __call__(self, options: Sequence[Option]) -> Sequence[Option]:
         """Choose among `options`, which are in order of `first`, for the greatest total gain."""
-        rules = self._rules
-        useful = [option for option in options if option.gain > 0]
-        # Nearly always, the options that gain have no quarrel.
-        last, seen = -1, 0
-        for option in useful:
-            own, once, _, needed = rules[option.role]
-            if option.first <= last or seen & once or needed & ~seen:
-                return self._search(options, useful)
-            last, seen = option.last, seen | own
-        return useful
-
-    def _search(self, options: Sequence[Option], useful: list[Option]) -> Sequence[Option]:
-        rules = self._rules
+        rules, useful = self._rules, [option for option in options if option.gain > 0]
         # An option that loses is worth having only as the base of a piece that gains.
         bases = watched = 0
         for option in useful:

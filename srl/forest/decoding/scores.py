@@ -8,7 +8,7 @@ import numpy as np
 from ccg.base.arrayfile import Arrays
 from srl.forest.decoding.pairs import Pairs
 from srl.forest.decoding.spans import SpanScores
-from srl.forest.inventory.senses import Candidate
+from srl.forest.inventory.senses import SENSE_FEATURES, Candidate
 from srl.forest.inventory.vocabulary import Words
 lazy from srl.forest.training.recipe import Recipe
 
@@ -41,19 +41,26 @@ class Candidates(NamedTuple):
     """The senses that some predicates may have, end to end."""
 
     features: np.ndarray  # [candidates, k]: rows of a table of `Senses.size` rows, or -1
-    filled: np.ndarray  # [predicates, most candidates]: True, from the left, for each
+    rules: np.ndarray  # [candidates, 2]: the bits of its legal roles, and its particle's key or -1
+    counts: np.ndarray  # by predicate
 
     @classmethod
     def of(cls, found: Sequence[Sequence[Candidate]]) -> Candidates:
-        counts = np.array([len(own) for own in found])
-        rows = [candidate.features for own in found for candidate in own]
-        features = np.array(rows, np.int32) if rows else np.empty((0, 1), np.int32)
-        return cls(features, np.arange(counts.max(initial=1)) < counts[:, None])
+        packed = b"".join([candidate.row for own in found for candidate in own])
+        rows = np.frombuffer(packed, np.int32).reshape(-1, SENSE_FEATURES + 2)
+        counts = np.fromiter(map(len, found), np.int64, len(found))
+        return cls(rows[:, :SENSE_FEATURES].copy(), rows[:, SENSE_FEATURES:].copy(), counts)
+
+    @property
+    def filled(self) -> np.ndarray:
+        """[predicates, most candidates]: True, from the left, for each."""
+        return np.arange(self.counts.max(initial=1)) < self.counts[:, None]
 
     def table(self, logits: np.ndarray) -> np.ndarray:
         """[predicates, most candidates], padded with hopeless scores."""
-        table = np.full(self.filled.shape, -1e9, F)
-        table[self.filled] = logits
+        filled = self.filled
+        table = np.full(filled.shape, -1e9, F)
+        table[filled] = logits
         return table
 
 

@@ -2,10 +2,13 @@
 
 import math
 import re
+import struct
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from srl.forest.inventory.lemmas import Lemmatizer
@@ -15,6 +18,9 @@ lazy from srl.rolesets import Roleset
 
 PARTICLE_REACH = 6
 PRIORS = slice(4, None)  # the features of a candidate that tell only how common it is
+SENSE_FEATURES = 7
+_ROW = struct.Struct(f"={SENSE_FEATURES + 2}i")
+_BITS: Mapping[str | None, int] = frozendict({n: 1 << k for k, n in enumerate("0123456789A")})
 _SENSE = re.compile(r"(.+)\.([^.]+)")
 _ROUTES = ("lemma", "irregular", "itself", "rule")  # from a word to the lemma of a sense
 _RAREST = 7  # a sense is at most 2 ** this times rarer than its commonest rival
@@ -23,9 +29,21 @@ _RAREST = 7  # a sense is at most 2 ** this times rarer than its commonest rival
 class Candidate(NamedTuple):
     sense: str
     particle: str | None  # "up" for give_up.01, which is a candidate only with that word near
-    features: tuple[int, ...]  # rows of the sense table, or -1
     lemma: str
     verb_lemma: str  # "build" for "building", whose lemma as a noun is itself
+    row: (
+        bytes  # `SENSE_FEATURES` rows of the sense table or -1, its legal roles, its particle's key
+    )
+
+
+def word_key(lower: str) -> int:
+    """A hash by which kernels compare words."""
+    return zlib.crc32(lower.encode("utf-8", "replace")) >> 1
+
+
+def number_bit(number: str | None) -> int:
+    """A role number as one bit, of those that a sense allows; 0 for any other role."""
+    return _BITS.get(number, 0)
 
 
 @lru_cache(1 << 14)
@@ -237,14 +255,22 @@ class Senses:
                 "commonest" if own[:1] == [sense] else "",
                 f"rarer {min(round(math.log2(most / uses[sense])), _RAREST)}",
             )
-            rows = tuple([self._rows.get(name, -1) for name in names])
-            found.append(Candidate(sense, particle, rows, lemma, verb))
+            rows = map(self._rows.get, names, repeat(-1))
+            found.append(self._candidate(sense, particle, lemma, verb, rows))
         phrasal = sum(candidate.particle is not None for candidate in found)
         if self.number is not None and phrasal == len(found):
             lemma = given or (found[0].verb_lemma if found else self.lemmas.coin(word))
             sense = f"{lemma}.{self.number}" if self.number else lemma
-            found.append(Candidate(sense, None, (-1,) * 7, lemma, lemma))
+            found.append(self._candidate(sense, None, lemma, lemma, [-1] * SENSE_FEATURES))
         return tuple(found), phrasal > 0
+
+    def _candidate(
+        self, sense: str, particle: str | None, lemma: str, verb: str, rows: Iterable[int]
+    ) -> Candidate:
+        listed = self.roles.get(sense)
+        legal = sum(map(number_bit, listed)) if listed else -1
+        row = _ROW.pack(*rows, legal, word_key(particle) if particle else -1)
+        return Candidate(sense, particle, lemma, verb, row)
 
 
 def _aliases(rolesets: Sequence[Roleset]) -> tuple[dict[str, dict[str, str]], dict[str, str]]:

@@ -3,7 +3,6 @@
 import re
 import struct
 import unicodedata
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ccg.errors import InputError
-from srl.forest.inventory.senses import Senses
+from srl.forest.inventory.senses import Senses, word_key
 from srl.sentence import Frame, Sentence
 
 PARTICLE = "V"  # the role of a predicate's other words
@@ -221,7 +220,7 @@ class Vocabulary:
             *ids,
             *[-1] * (FEATURES - len(ids)),
             self._vectors.get(lower, len(self._vectors)),
-            *[zlib.crc32(key.encode("utf-8", "replace")) >> 1 for key in keys],
+            *map(word_key, keys),
             not any(map(str.isalnum, word)),
         )
 

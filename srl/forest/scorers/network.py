@@ -199,7 +199,7 @@ class NetworkReading:
         if s.sparse_rows:
             *parts, _ = tape.split(self._sparse(pairs), *self.network.role_widths)
             experts.append((*parts, None, self._widths("sparse.width", pairs)))
-        owners = candidates.filled.nonzero()[0][:, None]
+        owners = np.arange(len(pairs.predicates)).repeat(candidates.counts)[:, None]
         senses = tape.dot(tape.embed("senses", candidates.features), tape.gather((context, owners)))
         self._pair_outputs = experts, head, senses
         return PairScores(
