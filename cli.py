@@ -45,7 +45,7 @@ lazy from srl.check import check_corpus
 lazy from srl.commands import (
     default_checkpoint,
     is_supertagged,
-    parses,
+    parse_with_model,
     train_to_file,
     write_treebank,
 )
@@ -54,6 +54,7 @@ lazy from srl.input import is_pipe
 lazy from srl.labeller import model_path
 lazy from srl.output import output_format, render_batches
 lazy from srl.parallel import as_they_come, batches, dask_cluster
+lazy from srl.parsing import ParseOptions
 lazy from srl.rolesets import read_examples
 lazy from srl.tables.writing import Table
 lazy from srl.views.terminal import to_table
@@ -221,7 +222,7 @@ def check_paths(args: Namespace) -> None:
         inputs.append(args.charts)
     elif run is parse and args.charts:
         binary.append(args.charts)
-        if args.file and (args.source or ccg.input_format(args.file)) == "chart":
+        if args.file and (args.source or ccg.input_format(args.file)) == "chart" and not args.model:
             check_outputs([out or "-"], [args.file])
             inputs.remove(args.file)  # forests may be added to a chart file in place
     if run in (label, parse, train, treebank, supertag_lattices) and (out or any(binary)):
@@ -324,20 +325,23 @@ def parse(args: Namespace, report: Reporter) -> int:
     format = args.format or PARSE_EXTENSIONS.get(extension, "pretty")
     names = ("lexicon", "grammar", "charts", "kbest", "budget", "jobs")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    path, by_model = args.file or "-", args.model or args.text is not None
+    path, by_model = args.file or "-", args.model or args.gold_roles or args.text is not None
     if not by_model and (args.lexicon or is_supertagged(path, args.source)):
         with output(args.out, report) as file:
             options.update(input_format=args.source, width=screen_width(), progress=report)
             summary = ccg.parse_file(path, file, format, **options)
         report.note(summary)
         return 0
-    if unused := options.keys() - {"jobs"}:
-        raise InputError(f"--{min(unused)} is for a file of supertags, or a file with --lexicon")
+    if args.lexicon or args.grammar:
+        raise InputError("a model has its own lexicon and grammar; drop --lexicon and --grammar")
     watch = Watch("Parsing sentences", report)
     labeller, sentences = model_input(args, watch)
+    wanted = ParseOptions(
+        format, args.kbest or 1, args.budget, args.gold_roles, args.charts, screen_width()
+    )
     with output(args.out, report) as file:
-        found = parses(labeller, in_batches(sentences, args, file), args.jobs or 1)
-        ccg.write_parses(starmap(watch, found), file, format, width=screen_width())
+        stream = in_batches(sentences, args, file)
+        parse_with_model(labeller, stream, file, wanted, args.jobs or 1, partial(watch, None))
     return watch.code
 
 
@@ -512,6 +516,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--grammar", metavar="G", help="english (the default), neutral or a file")
     add("--charts", metavar="FILE", help="save the forests in this chart file")
     add("--kbest", type=count, metavar="K", help="show the K best derivations")
+    add("--gold-roles", action="store_true", help="parse a corpus under its own frames")
     add("--budget", type=count, metavar="N", help="the most edges that a sentence may take")
     add("--jobs", **shared["--jobs"])
 

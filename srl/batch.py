@@ -1,6 +1,6 @@
 """One batch through a model: texts are split and words respelled, then the user's are put back."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
@@ -48,23 +48,36 @@ def _as_sentence(item: Any, position: int) -> Sentence:
     raise InputError(f"item {position}, counting from 0, is {item!r:.40}, not text; {remedy}")
 
 
+def split_all(items: Sequence[Sentence], tokenizer: Tokenizer) -> list[list[Sentence]]:
+    """The tokenised sentences of each input. Given words are never split."""
+    texts = {i: s.text for i, s in enumerate(items) if not s.words and s.text is not None}
+    found = dict(zip(texts, tokenizer.split_each([*texts.values()]), strict=True)) if texts else {}
+    return [_cut(item, found[i]) if i in found else item.parts() for i, item in enumerate(items)]
+
+
+def single_sentences(items: Iterable[Sentence], tokenizer: Tokenizer) -> list[Sentence]:
+    return [sentence for parts in split_all([*items], tokenizer) for sentence in parts]
+
+
 def split(item: Sentence, tokenizer: Tokenizer) -> list[Sentence]:
-    """The tokenised sentences of one input. Given words are never split."""
-    if not item.words and item.text is not None:
-        found = tokenizer.split(item.text) or [Sentence((), offsets=())]
-        if len(found) == 1:
-            return [replace(item, words=found[0].words, offsets=found[0].offsets)]
-        if item.predicates is None:
-            if item.id is not None:
-                found = [replace(part, id=f"{item.id}:{n}") for n, part in enumerate(found, 1)]
-            return found
-        item = join_parts(item, found)
-    return item.parts()
+    return split_all([item], tokenizer)[0]
+
+
+def _cut(item: Sentence, found: list[Sentence]) -> list[Sentence]:
+    """The sentences that were found in a text, with what the text came with."""
+    if len(found) <= 1:
+        words, offsets = (found[0].words, found[0].offsets) if found else ((), ())
+        return [replace(item, words=words, offsets=offsets)]
+    if item.predicates is not None:
+        return join_parts(item, found).parts()
+    if item.id is not None:
+        return [replace(part, id=f"{item.id}:{n}") for n, part in enumerate(found, 1)]
+    return found
 
 
 def label_batch(model: Model, tokenizer: Tokenizer, batch: list[Sentence]) -> list[Sentence]:
     """One result for each input, of however many sentences."""
-    items = [split(item, tokenizer) for item in batch]
+    items = split_all(batch, tokenizer)
     sentences = [sentence for parts in items for sentence in parts]
     settled = list(map(_without_model, sentences))
     inputs = [

@@ -1,14 +1,15 @@
 """Whole jobs, one call each: train from files, parse with a model, and convert a treebank."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from ccg.base.files import StrPath, read_lines
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
-from srl.batch import split
+from srl.batch import single_sentences
 from srl.labeller import Labeller
 from srl.model import TrainOptions
 from srl.output import with_derivations
@@ -16,6 +17,7 @@ from srl.parallel import Batch
 from srl.sentence import Sentence
 lazy import ccg
 lazy from srl import ltag, propbank
+lazy from srl.parsing import ParseOptions, write_model_parses
 
 
 def default_checkpoint(method: str, out: StrPath) -> str | None:
@@ -41,14 +43,29 @@ def is_supertagged(path: StrPath, format: str | None) -> bool:
     return format != "text" and format in ccg.INPUT_FORMATS
 
 
-def parses(
-    labeller: Labeller, stream: Iterable[Batch], jobs: int = 1
-) -> Iterator[tuple[ccg.Parse | None, str | None]]:
-    """Each sentence's best parse, or None with the reason."""
-    reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
-    singles = ([s for item in batch for s in split(item, labeller.tokenizer)] for batch in stream)
-    for sentence, parse in with_derivations(singles, lambda s: labeller.derivations(s, jobs=jobs)):
-        yield parse, reason if parse is None and (sentence.words or sentence.text) else None
+def parse_with_model(
+    labeller: Labeller,
+    stream: Iterable[Batch],
+    out: IO[str],
+    options: ParseOptions,
+    jobs: int,
+    on_sentence: Callable[[str | None], object],
+) -> None:
+    """Write each sentence's parses. `on_sentence` is told why it was refused, or None."""
+    model, tokenizer = labeller.model, labeller.tokenizer
+    best_only = options == ParseOptions(options.format, width=options.width)
+    if hasattr(model, "forests") or not best_only:
+        write_model_parses(model, tokenizer, stream, out, options, jobs, on_sentence)
+        return
+
+    def parses() -> Iterator[ccg.Parse | None]:
+        reason = "it has over 1,000 words, or the model's method makes no CCG derivations"
+        singles = (single_sentences(batch, tokenizer) for batch in stream)
+        for sentence, parse in with_derivations(singles, partial(labeller.derivations, jobs=jobs)):
+            on_sentence(reason if parse is None and sentence.words else None)
+            yield parse
+
+    ccg.write_parses(parses(), out, options.format, width=options.width)
 
 
 def write_treebank(

@@ -33,6 +33,7 @@ _NOT_TEXT = frozendict(
     csv=rf"(?=.*[,;]\S)(?!.*[,;] )({_CELL}[,;])*{_NAME}([,;]{_CELL})*\r?\n",
 )
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|changelog|contributing)\b", re.IGNORECASE)
+_PIECE = 20_000  # characters
 _PAUSE = 0.02  # seconds after which a pipe's last line is taken for the last, if it may be
 
 type OnError = Callable[[InputError], None]
@@ -136,7 +137,18 @@ def _read_text(path: StrPath, format: str | None, tokenizer: Tokenizer) -> Itera
     if format == "words":
         return (Sentence(tuple(line.split())) for _, line in read_lines(path))
     lines = _running_text(path, checked=format is None)
-    return _from_pipe(lines, tokenizer) if is_pipe(path) else tokenizer.stream(lines)
+    return _from_pipe(lines, tokenizer) if is_pipe(path) else tokenizer.stream(_joined(lines))
+
+
+def _joined(lines: Iterable[str]) -> Iterator[str]:
+    """Larger pieces, so that many paragraphs share each call of the tokeniser's kernels."""
+    piece = ""
+    for line in lines:
+        piece += line
+        if len(piece) >= _PIECE:
+            yield piece
+            piece = ""
+    yield piece
 
 
 def _running_text(path: StrPath, checked: bool) -> Iterator[str]:

@@ -17,15 +17,16 @@ from ccg.base.arrayfile import Arrays, checking, load_arrays, save_arrays
 from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError, RolecallError
-from srl.batch import MAX_WORDS, as_in_training, as_sentences, label_batch, split
+from srl.batch import MAX_WORDS, as_in_training, as_sentences, label_batch, single_sentences
 from srl.methods import METHODS, MODEL_FORMAT, model_class, train_model
 from srl.model import Model, TrainOptions
 from srl.parallel import BATCH_WORDS, Batch, batches, job_count, map_batches
 from srl.sentence import Frame, Sentence
 from srl.tokenizer import Tokenizer
-lazy from ccg import Parse
+lazy from ccg import Forests, Parse
 lazy from ccg.base.jit import global_compiler_lock
 lazy from srl.input import read_input
+lazy from srl.parsing import ParseOptions, text_forests
 lazy from srl.tables.writing import Row, Table
 lazy from srl.views.html import NOTEBOOK_SENTENCES, notebook_html
 
@@ -213,7 +214,7 @@ class Labeller:
         return list(_flattened(map_batches(Labeller._derive_batch, self, stream, jobs)))
 
     def _derive_batch(self, batch: Batch) -> list[Parse | None]:
-        sentences = [part for item in batch for part in split(item, self.tokenizer)]
+        sentences = single_sentences(batch, self.tokenizer)
         wanted = [i for i, sentence in enumerate(sentences) if 0 < len(sentence.words) <= MAX_WORDS]
         inputs = [as_in_training(sentences[i], self.tokenizer) for i in wanted]
         with self._until_warm("derive"):
@@ -221,6 +222,20 @@ class Labeller:
         if found:
             self._warm.add("derive")
         return [_own_words(found.get(i), sentence) for i, sentence in enumerate(sentences)]
+
+    def forests(
+        self,
+        text: str | Iterable[Sentence | str],
+        *,
+        budget: int | None = None,
+        gold_roles: bool = False,
+    ) -> Forests:
+        """Each sentence's packed CCG forest, whose `best()` and `kbest(i, k)` give parses.
+
+        It is weighed by the frames that the model finds or, with `gold_roles`, by the input's own.
+        """
+        options = ParseOptions(budget=budget, gold_roles=gold_roles)
+        return text_forests(self.model, self.tokenizer, text, options)
 
     def lexicon(self, *names: str) -> dict[str, dict[str, float]]:
         """The learned category probabilities of the named POS tags or words, or of them all.

@@ -2,6 +2,7 @@
 before it are ARG0, and those after it, less a last full stop, ARG1."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -45,5 +46,10 @@ class ToyModel:
         return cls(float(arrays["score"][0]))
 
 
+@cache
+def sample_tokenizer():
+    return Tokenizer.learn(list(read_corpus(SAMPLE)))
+
+
 def toy_labeller():
-    return Labeller(ToyModel(), Tokenizer.learn(list(read_corpus(SAMPLE))), "toy")
+    return Labeller(ToyModel(), sample_tokenizer(), "toy")

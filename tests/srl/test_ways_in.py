@@ -7,6 +7,7 @@ import textwrap
 
 import pytest
 
+import ccg
 from srl import Labeller, Predictor, read_corpus
 from srl.corpus import SAMPLE, from_record
 
@@ -101,3 +102,11 @@ def test_rewrapping_changes_no_frame(labeller):
         found = [placed([part]) for part in after.parts()]
         same += [placed([part]) in found for part in before.parts()]
     assert len(same) > 400 and sum(same) >= 0.99 * len(same)
+
+
+def test_parse_passes_its_options_to_the_model(rolecall, tmp_path):
+    options = ("--kbest", 2, "--budget", 5000, "--charts", tmp_path / "c", "--format", "jsonl")
+    done = rolecall("parse", "--text", "Ann saw the man with a hat.", *options)
+    assert [json.loads(line)["rank"] for line in done.out.splitlines()] == [1, 2]
+    assert len(ccg.load_chart(tmp_path / "c").forests) == 1
+    assert "no roles" in rolecall("parse", "--text", "Ann left.", "--gold-roles").err
