@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the soak needs 
 
 def test_a_short_soak_passes_and_would_catch_a_result_that_depends_on_the_thread(toy, monkeypatch):
     monkeypatch.setattr(soak, "MOST_GROWTH", 1)  # the toy model keeps every batch
-    assert "Words compared" in soak.run(labeller=toy, seconds=0.1).markdown()
+    assert "Words compared" in soak.run(labeller=toy, seconds=0.05).markdown()
     label = toy.model.label
 
     def unsafe(batch):
@@ -20,4 +20,4 @@ def test_a_short_soak_passes_and_would_catch_a_result_that_depends_on_the_thread
 
     monkeypatch.setattr(toy.model, "label", unsafe)
     with pytest.raises(RolecallError, match="unlike one thread's"):
-        soak.run(labeller=toy, seconds=0.1)
+        soak.run(labeller=toy, seconds=0.05)

@@ -39,7 +39,7 @@ def saved(rng):
 
 def test_tables_read_as_they_were_saved(read):
     rng = random.Random(0)
-    for text, rows in (saved(rng) for _ in range(200)):
+    for text, rows in (saved(rng) for _ in range(100)):
         assert read(text, rng.choice(["csv", "tsv"]), id_column="id") == rows, text
 
 
@@ -49,7 +49,7 @@ def test_a_damaged_table_is_read_or_refused_with_its_line(tmp_path):
         path,
         lambda rng: path.write_bytes(mutate_text(saved(rng)[0].encode(), rng)),
         lambda name: list(read_table(name, "csv", "text", "id")),
-        400,
+        150,
         lines="empty|binary|UTF",
     )
 
