@@ -3,13 +3,14 @@
 from importlib.util import find_spec
 from typing import Any
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, require
 from ccg.errors import RolecallError
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints
 from srl.forest.decoding.labelling import BatchLabeller
 from srl.forest.decoding.scores import Scorer
 from srl.forest.inventory.senses import Senses
+from srl.forest.inventory.shelves import with_shelves
 from srl.forest.inventory.vocabulary import Vocabulary
 from srl.forest.scorers.network import Network, NetworkScorer
 from srl.forest.scorers.storage import SavedWeights, under, unpack
@@ -29,8 +30,10 @@ def require_torch() -> None:
 
 
 def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
+    meta = with_shelves(meta, arrays)
     vocabulary = Vocabulary(meta["tables"], Senses(**meta["senses"]), meta["vectors"])
     vectors = SavedWeights(arrays, "vectors/").table("table")
+    require(vectors.is_sound(len(meta["vectors"]) + 1, None), "the table of word vectors")
     return Network(Architecture(**meta["architecture"]), vocabulary, vectors, meta["cues"])
 
 
@@ -42,7 +45,9 @@ def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> Bat
         require_torch()
         scorers = [TorchScorer(network, unpack(arrays, "0/"), meta["encoder"])]
     else:
-        scorers = [NetworkScorer(network, SavedWeights(arrays, f"{k}/")) for k in members]
+        saved = [SavedWeights(arrays, f"{k}/") for k in members]
+        require(saved and all(map(network.fits, saved)), "a network")
+        scorers = [NetworkScorer(network, weights) for weights in saved]
     syntax = meta.get("syntax")
     return BatchLabeller(
         scorers,

@@ -47,13 +47,13 @@ class Lemmatizer:
 
     def guesses(self, word: str) -> list[str]:
         """What the rules make of a lower-case word, the most specific rule first."""
-        cuts = range(max(1, len(word) - 10), len(word) + 1)
-        return [word[:cut] + new for cut in cuts for new in self.rules.get(word[cut:], ())]
+        cuts, rules = range(max(1, len(word) - 10), len(word) + 1), self.rules
+        return [word[:k] + new for k in cuts if word[k:] in rules for new in rules[word[k:]]]
 
     def __call__(self, word: str, lemmas: Container[str]) -> str:
         """The lemma of a lower-case word, preferring a guess that is one of `lemmas`."""
-        if word in self.known:
-            return self.known[word]
+        if (known := self.known.get(word)) is not None:
+            return known
         guesses = [*self.irregular.get(word, ()), *self.guesses(word), word]
         return next((guess for guess in guesses if guess in lemmas), guesses[0])
 

@@ -12,6 +12,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from srl.forest.inventory.lemmas import Lemmatizer
+from srl.forest.inventory.shelves import positions
 from srl.sentence import Sentence
 from supertag.roles import role_number
 lazy from srl.rolesets import Roleset
@@ -69,8 +70,19 @@ def _tokens(sentences: Sequence[Sentence]) -> list[tuple[str, str, str]]:
 
 
 @dataclass
+class _Either:
+    """The keys of two tables."""
+
+    first: Mapping[str, Any]
+    second: Mapping[str, Any]
+
+    def __contains__(self, key: Any) -> bool:
+        return self.first.get(key) is not None or self.second.get(key) is not None
+
+
+@dataclass
 class Senses:
-    """Its fields are JSON values, and are its saved form."""
+    """Its fields are JSON values, and are its saved form. A loaded model's may be on a `Shelf`."""
 
     by_word: dict[str, list[str]]  # from the corpus, commonest first
     by_lemma: dict[str, list[str]]
@@ -85,8 +97,8 @@ class Senses:
 
     def __post_init__(self) -> None:
         self.lemmas = Lemmatizer(**self.lemmatizer)
-        self._known = self.by_lemma.keys() | self.aliases.keys()
-        self._rows = {name: row for row, name in enumerate(self.rows)}
+        self._known = _Either(self.aliases, self.by_lemma)
+        self._rows = positions(self.rows)
         self._describe = lru_cache(1 << 13)(self._summarise)
         self._candidates = lru_cache(1 << 15)(self._look_up)
 
@@ -189,7 +201,7 @@ class Senses:
         if not self.aliases:
             return []
         guesses = [word, *self.lemmas.irregular.get(word, ()), *self.lemmas.guesses(word)]
-        lemmas = [guess for guess in guesses if guess in self.aliases]
+        lemmas = list(filter(self.aliases.get, guesses))
         return self._describe(tuple(lemmas or [self.lemmas.known.get(word, "")]))
 
     def _summarise(self, lemmas: tuple[str, ...]) -> list[str | None]:

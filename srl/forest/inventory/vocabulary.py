@@ -13,6 +13,7 @@ import numpy as np
 
 from ccg.errors import InputError
 from srl.forest.inventory.senses import Senses, word_key
+from srl.forest.inventory.shelves import positions
 from srl.sentence import Frame, Sentence
 
 PARTICLE = "V"  # the role of a predicate's other words
@@ -120,10 +121,8 @@ class Vocabulary:
         self.pos = self.attributes[""]
         self.bounds = np.cumsum([0, *map(len, self.attributes.values())])
         self.role_ids = {role: i for i, role in enumerate(self.roles)}
-        self._features: dict[str | None, int] = {
-            name: i for i, name in enumerate(tables["features"])
-        }
-        self._vectors = {word: i for i, word in enumerate(vectors)}
+        self._features, self._vectors = positions(tables["features"]), positions(vectors)
+        self._no_vector = len(vectors)
         self._known_pos = frozenset(self.pos)
         self._word_row = lru_cache(1 << 16)(self._encode_word)
         self._tag_row = lru_cache(1 << 13)(self._encode_tags)
@@ -219,7 +218,7 @@ class Vocabulary:
         return _ROW.pack(
             *ids,
             *[-1] * (FEATURES - len(ids)),
-            self._vectors.get(lower, len(self._vectors)),
+            self._vectors.get(lower, self._no_vector),
             *map(word_key, keys),
             not any(map(str.isalnum, word)),
         )

@@ -23,7 +23,7 @@ from srl.forest.scorers.nn.inference import labelling_tape
 from srl.forest.scorers.nn.lstm import GATES
 from srl.forest.scorers.nn.tape import Tape, Tensor
 from srl.forest.scorers.relations import between, concord
-from srl.forest.scorers.storage import Table
+from srl.forest.scorers.storage import SavedWeights, Table
 from srl.forest.settings import Architecture
 lazy from srl.forest.scorers.nn.optimizer import Optimizer
 lazy from srl.forest.scorers.sparse import sparse_features
@@ -55,7 +55,16 @@ class Network:
     def barriers(self) -> int:
         return min(len(self.vocabulary.pos), _BARRIERS)
 
-    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+    def fits(self, weights: SavedWeights) -> bool:
+        """Whether saved weights are all there, finite and of the right shapes."""
+        shapes: dict[str, Any] = {name: w.shape for name, w in self.initial_weights(None).items()}
+        if self.shape.forest_features:
+            shapes["relations"] = None, shapes["relations"][1]
+            shapes |= {"forest.supertags": (None, 2 * self.shape.hidden), "forest.spans": (2, 1)}
+        cued = len(self.cues) == 2 and set(self.cues) <= set(range(len(self.vocabulary.attributes)))
+        return cued and all(weights.is_sound(name, shape) for name, shape in shapes.items())
+
+    def initial_weights(self, rng: np.random.Generator | None) -> Arrays:
         s, vocabulary = self.shape, self.vocabulary
         width, gates, tags = 2 * s.hidden, 2 * GATES * s.pair_hidden, vocabulary.bounds[-1]
         new = Initialiser(rng)
@@ -85,14 +94,15 @@ class Network:
 
 
 class Initialiser:
-    """Collects random starting `weights`."""
+    """Collects random starting `weights`. Without an `rng`, only their shapes are of use."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
+    def __init__(self, rng: np.random.Generator | None) -> None:
         self.rng = rng
         self.weights: Arrays = {}
 
     def normal(self, name: str, deviation: float, *shape: int) -> None:
-        self.weights[name] = self.rng.standard_normal(shape, F) * F(deviation)
+        drawn = self.rng.standard_normal(shape, F) * F(deviation) if self.rng else None
+        self.weights[name] = np.broadcast_to(F(0), shape) if drawn is None else drawn
 
     def linear(self, name: str, inputs: int, outputs: int, gain: float = 1.0) -> None:
         self.normal(name, gain / inputs**0.5, inputs, outputs)

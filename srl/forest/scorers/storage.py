@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, are_finite, is_array
 from srl.forest.scorers.nn.integers import Matrix, quantise
 
 _TABLES = ("features", "senses", "sparse", "table")
@@ -41,6 +41,10 @@ class Table:
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         return self.whole[rows] * self.scales[rows]
 
+    def is_sound(self, *shape: int | None) -> bool:
+        scaled = is_array(self.scales, np.float32, shape[0], 1) and are_finite(self.scales)
+        return scaled and is_array(self.whole, np.int8, *shape)
+
 
 class SavedWeights(Mapping[str, np.ndarray]):
     """The arrays that `pack` named with `prefix`. As a mapping, it gives each in float32."""
@@ -69,6 +73,17 @@ class SavedWeights(Mapping[str, np.ndarray]):
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self._packed[name].shape
+
+    def is_sound(self, name: str, shape: tuple[int | None, ...]) -> bool:
+        """Whether a weight is as `pack` leaves one of this shape, in which None is any length."""
+        if name in _TABLES:
+            return self.table(name).is_sound(*shape)
+        weight = self._packed[name]
+        # An exponent of all ones is not finite; numpy's own test of float16 is ten times slower.
+        return (
+            is_array(weight, np.float16, *shape)
+            and (weight.view("u2") << 1).max(initial=0) < 0xF800
+        )
 
     def table(self, name: str) -> Table:
         return Table(self._packed[name], self._packed[name + _SCALE])
