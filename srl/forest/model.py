@@ -9,8 +9,7 @@ lazy from pathlib import Path
 from ccg.base.arrayfile import Arrays
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError, RolecallError
-from srl.forest.decoding.scores import WordScores
-from srl.forest.inventory.vocabulary import PARTICLE, Words, length_batches
+from srl.forest.inventory.vocabulary import PARTICLE, length_batches
 from srl.forest.parts import SYNTAX, make_labeller, make_network
 from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
@@ -125,12 +124,8 @@ class ForestModel:
     def _frames(self, sentences: Sequence[Sentence]) -> list[tuple[Frame, ...]]:
         grammar = self.labeller.grammar
         if grammar and grammar.reads_frames and not grammar.vocabulary.spans:
-            return grammar.with_spans(*self._read(sentences), self.labeller(sentences))
+            return grammar.with_spans(*self.labeller.read(sentences))
         return self.labeller(sentences)
-
-    def _read(self, sentences: Sequence[Sentence]) -> tuple[Words, WordScores]:
-        words = self.network.vocabulary.encode(sentences)
-        return words, self.labeller.scorers[0].read(words).scores
 
     def forests(
         self, sentences: Sequence[Sentence], budget: int | None = None, gold: bool = False
@@ -144,9 +139,11 @@ class ForestModel:
             raise RolecallError("this model has no grammar; train it again")
         if gold and not grammar.reads_frames:
             raise RolecallError("this model is too old to parse under given roles; train it again")
-        if gold or not grammar.reads_frames:
-            return grammar.forests(*self._read(sentences), [s.frames for s in sentences], budget)
-        return grammar.forests(*self._read(sentences), self.labeller(sentences), budget)
+        if grammar.reads_frames and not gold:
+            return grammar.forests(*self.labeller.read(sentences), budget)
+        words = self.network.vocabulary.encode(sentences)
+        scores = self.labeller.scorers[0].read(words).scores
+        return grammar.forests(words, scores, [s.frames for s in sentences], budget)
 
     def derivations(self, sentences: Sequence[Sentence]) -> list[Parse | None]:
         parses: list[Parse | None] = [None] * len(sentences)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccg import Category, Forests, Grammar, Rule, Trees
-from ccg.base.jit import jit, jit_inline
+from ccg.base.jit import jit_borrowing, jit_inline
 from ccg.forests.kernels import Graph
 from ccg.grammar.coindexation import is_modifier
 from ccg.parsing.lattices import owners
@@ -116,21 +116,25 @@ class Agreement:
             evidence.marks,
             evidence.values,
             self._functional[lattices.tags[lattices.word_offsets[:-1]]],
-            np.array([_asks(evidence, *ends) for ends in pairwise(starts.tolist())]),
+            _questions(evidence),
             np.array([*map(_traits, forests.categories), 0], np.int8)[forests.node_category],
             forests.edge_rule,
             self._uses,
         )
         edges = np.zeros(len(forests.edge_parent))
-        _score_edges(forests.graph, batch, weights, edges)
+        n = np.diff(starts).max()
+        room = _Roles(0, np.empty((n, n), np.int32), np.empty((n, n), bool), np.empty(n, np.int32))
+        _score_edges(forests.graph, batch, weights, room, edges)
         crossing = _crossing(evidence, forests.span_offsets, forests.span_start, forests.span_end)
         return crossing * weights.crossing, edges
 
     @staticmethod
-    def crossed(trees: Trees, evidence: Evidence) -> np.ndarray:
-        """By sentence: whether a constituent of its derivation crosses an argument."""
+    def broken(trees: Trees, evidence: Evidence) -> np.ndarray:
+        """By sentence: whether its derivation crosses an argument, or fails to be a question."""
         crossing = _crossing(evidence, trees.offsets, trees.start, trees.end)
-        return np.bincount(trees.sentence, crossing, len(trees)) > 0
+        roots = trees.category[trees.offsets[1:] - 1].tolist()
+        told = [not _traits(trees.forests.categories[root]) & _QUESTION for root in roots]
+        return (np.bincount(trees.sentence, crossing, len(trees)) > 0) | _questions(evidence) & told
 
 
 def _arguments(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
@@ -150,6 +154,10 @@ def _crossing(
         first, last = (evidence.starts[sentence] + edge for edge in (start, end - 1))
         _cross(*_arguments(evidence), evidence.marks, sentence, first, last, crosses)
     return crosses
+
+
+def _questions(evidence: Evidence) -> np.ndarray:
+    return np.array([_asks(evidence, *ends) for ends in pairwise(evidence.starts.tolist())])
 
 
 def _asks(evidence: Evidence, start: int, end: int) -> bool:
@@ -172,7 +180,7 @@ def _solid(first: int, last: int, marks: np.ndarray) -> tuple[int, int]:
     return first, last
 
 
-@jit
+@jit_borrowing
 def _trim(arguments: np.ndarray, marks: np.ndarray) -> None:
     for k in range(len(arguments)):
         arguments[k, FIRST], arguments[k, LAST] = _solid(
@@ -180,7 +188,7 @@ def _trim(arguments: np.ndarray, marks: np.ndarray) -> None:
         )
 
 
-@jit
+@jit_borrowing
 def _cross(
     arguments: np.ndarray,
     offsets: np.ndarray,
@@ -207,14 +215,18 @@ class _Roles(NamedTuple):
 
 
 @jit_inline
-def _roles(b: _Batch, s: int, word0: int, n: int) -> _Roles:
-    member, whole = np.full((n, n), -1, np.int32), np.zeros((n, n), np.bool_)
-    frame = np.full(n, -1, np.int32)
+def _roles(b: _Batch, s: int, word0: int, n: int, room: _Roles) -> _Roles:
+    _, member, whole, frame = room
+    for word in range(n):
+        frame[word] = -1
+        for other in range(n):
+            member[word, other], whole[word, other] = -1, False
     for k in range(b.offsets[s], b.offsets[s + 1]):
         predicate = b.arguments[k, PREDICATE] - word0
         first, last = b.arguments[k, FIRST] - word0, b.arguments[k, LAST] - word0
         frame[predicate], whole[first, last] = predicate, True
-        member[predicate, first : last + 1] = k
+        for word in range(first, last + 1):
+            member[predicate, word] = k
     # An auxiliary has no arguments of its own, and its verb's adjuncts may modify it instead.
     for distance in range(1, _AUXILIARY_REACH + 1):
         for word in range(n):
@@ -326,11 +338,11 @@ def _dependency(g: Graph, b: _Batch, w: Weights, roles: _Roles, dep: int, node: 
     return w.complement if _covers(g, b, roles, node, k) else w.partial
 
 
-@jit
-def _score_edges(g: Graph, b: _Batch, w: Weights, scores: np.ndarray) -> None:
+@jit_borrowing
+def _score_edges(g: Graph, b: _Batch, w: Weights, room: _Roles, scores: np.ndarray) -> None:
     for s in range(len(b.offsets) - 1):
         word0, node0, edge0 = g.sentence_offsets[s], g.node_offsets[s], g.edge_offsets[s]
-        roles = _roles(b, s, word0, g.sentence_offsets[s + 1] - word0)
+        roles = _roles(b, s, word0, g.sentence_offsets[s + 1] - word0, room)
         for edge in range(edge0, g.edge_offsets[s + 1]):
             rule, left, right = b.rules[edge], node0 + g.edge_left[edge], node0 + g.edge_right[edge]
             if _FIRST_COMBINATOR <= rule <= _LAST_COMBINATOR:

@@ -50,10 +50,10 @@ class LearnedGrammar:
         """Whether frames steer its parses. In format 1 it is the other way round."""
         return self._format1 is None
 
-    def classes(self, words: Words, scores: WordScores) -> np.ndarray:
+    def classes(self, words: Words, logits: np.ndarray) -> np.ndarray:
         """Each word's line of the seed lexicon, under its given or its likeliest tag."""
         seeds = np.fromiter(map(self._seed, words.text), np.int64, len(words.text))
-        given, guess = words.tags[:, 0], scores.tags[:, : len(self.vocabulary.pos)].argmax(1)
+        given, guess = words.tags[:, 0], logits[:, : len(self.vocabulary.pos)].argmax(1)
         return self._arrays["lines"][seeds, np.where(given < 0, guess, given)]
 
     def analyse(
@@ -66,7 +66,7 @@ class LearnedGrammar:
         if self._format1:
             return self._format1.analyse(words, scores)
         if self.vocabulary.spans:
-            classes = self.classes(words, scores[0])
+            classes = self.classes(words, scores[0].tags)
             return SpanHeads(self._head_weights, classes, words.marks), [None] * len(scores)
         alone = np.arange(words.starts[-1])
         return Phrases(alone, alone, words.marks), [None] * len(scores)
@@ -85,8 +85,8 @@ class LearnedGrammar:
                 "some arguments have only a span and others only a head; give one kind"
             )
         by_spans = spans and (self.vocabulary.spans or not heads)
-        evidence = self.parser.evidence(words, scores, frames, by_spans)
-        return self.parser.forests(evidence, scores.states, budget)
+        evidence = self.parser.evidence(words, scores.tags, frames, by_spans)
+        return self.parser.forests(evidence, budget)
 
     def with_spans(
         self, words: Words, scores: WordScores, frames: Frames

@@ -1,4 +1,4 @@
-"""Learning a grammar from the roles, over a scorer that is already trained.
+"""Learning a grammar from the roles. A trained scorer supplies any tags that the corpus lacks.
 
 Supertags and derivations are hidden. Each step parses a batch, weighs its forests by the seed and
 by their agreement with the frames, and teaches the supertagger the resulting marginals: online EM.
@@ -16,7 +16,7 @@ from ccg import Grammar
 from ccg.base.arrayfile import Arrays
 from ccg.base.progress import Progress
 from ccg.parsing.lattices import owners
-from srl.forest.decoding.scores import Scorer, WordScores
+from srl.forest.decoding.scores import Scorer
 from srl.forest.inventory.vocabulary import Vocabulary, Words, length_batches
 from srl.forest.scorers.nn.optimizer import Optimizer
 from srl.forest.scorers.nn.tape import Tape
@@ -36,9 +36,10 @@ from supertag.lexicon import SeedLexicon
 F = np.float32
 TEXT_WORDS = 2_000_000  # of a teacher's text, at most
 _CORPUS_WORDS, _MOST_PASSES = 400_000, 10  # a small corpus is read several times
-_LONGEST, _SHORT = 40, 14  # words in a sentence that teaches, and in one that teaches first
+_LONGEST, _SHORT = 40, 13  # words in a sentence that teaches, and in one that teaches first
 _WARM_UP = 0.1  # the share of the steps that have only short sentences, with wide lattices
-_BEAM, _WIDTH, _WIDE = 0.02, 5, 10
+_BEAM, _WIDTH = 0.01, 5  # a word's categories: how unlikely beside its best, and how many
+_WIDE_BEAM, _WIDE = 0.002, 12  # the same in a short sentence
 _BUDGET = 30_000
 _TRUST = 0.5  # the supertagger's say in the categories, against the seed's, at the end
 _SMOOTHING = 0.02  # the seed's share of the target, which keeps rare categories alive
@@ -52,7 +53,7 @@ _LEXICON_WORDS = 1000
 class _Batch(NamedTuple):
     sentences: list[Sentence]
     words: Words
-    scores: WordScores
+    logits: np.ndarray  # of the tags that the sentences lack
 
 
 def learn_grammar(
@@ -75,12 +76,14 @@ def learn_grammar(
 
     def read(group: list[Sentence]) -> _Batch:
         words = vocabulary.encode(group)
-        return _Batch(group, words, scorer.read(words).scores)
+        if words.tags.min() < 0:
+            return _Batch(group, words, scorer.read(words).scores.tags)
+        return _Batch(group, words, np.zeros((len(words.tags), vocabulary.bounds[-1]), F))
 
     def grouped(chosen: Sequence[Sentence]) -> list[list[Sentence]]:
         return [[chosen[i] for i in batch] for batch in length_batches(chosen, size, rng)]
 
-    meta, arrays = _untrained(vocabulary, lexicon, sentences, read(sentences[:1]), rng, progress)
+    meta, arrays = _untrained(vocabulary, lexicon, sentences, rng, progress)
     grammar = LearnedGrammar(meta, arrays, vocabulary)
     parser = grammar.parser
     groups = grouped([s for s in sentences if len(s.words) <= _LONGEST] or sentences)
@@ -93,8 +96,7 @@ def learn_grammar(
     total = len(warm) + len(order)
     for step, k in enumerate(warm + order):
         tape, done = Tape(optimizer.weights, rng), step / total
-        width = _WIDE if step < len(warm) else _WIDTH
-        _add_loss(tape, rng, parser, kept[k] if kept else read(groups[k]), _TRUST * done, width)
+        _add_loss(tape, rng, parser, kept[k] if kept else read(groups[k]), _TRUST * done)
         rate = _RATE * min(1, (step + 1) / 10, 1.6 * (1 - done))
         optimizer.step([(tape.backward(), tape.row_grads)], rate)
         progress("grammar", step + 1, total)
@@ -121,7 +123,6 @@ def _untrained(
     vocabulary: Vocabulary,
     lexicon: SeedLexicon,
     sentences: Sequence[Sentence],
-    example: _Batch,
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[dict[str, Any], Arrays]:
@@ -140,7 +141,6 @@ def _untrained(
         pos=len(tags),
         tags=int(vocabulary.bounds[-1]),
         roles=len(vocabulary.roles),
-        states=example.scores.states.shape[1],
         categories=len(prior.categories),
         hidden=64 if counts.total() > 30_000 else 32,
     )
@@ -160,7 +160,7 @@ def _untrained(
 
 def _evidence(parser: LearnedParser, batch: _Batch) -> Evidence:
     frames = [sentence.frames for sentence in batch.sentences]
-    return parser.evidence(batch.words, batch.scores, frames, parser.vocabulary.spans)
+    return parser.evidence(batch.words, batch.logits, frames, parser.vocabulary.spans)
 
 
 def _add_loss(
@@ -169,7 +169,6 @@ def _add_loss(
     parser: LearnedParser,
     batch: _Batch,
     trust: float,
-    width: int,
 ) -> None:
     """Teach the supertagger the categories of the derivations that agree with the roles."""
     evidence = _evidence(parser, batch)
@@ -181,11 +180,15 @@ def _add_loss(
             ~blind[arguments[:, FIRST]] & (rng.random(len(arguments)) > _LOST_ARGUMENTS)
         ],
     )
-    logits, chances = parser.supertags(tape, shown, batch.scores.states)
+    logits, chances = parser.supertags(tape, shown)
 
     # The noise gives every category a hearing now and then.
-    ranking = np.sqrt(chances / (rng.random(chances.shape, F) + F(0.01)))
-    beams = np.full(len(starts) - 1, np.sqrt(_BEAM) * _WIDTH**2 / width**2)
+    ranking = chances / (rng.random(chances.shape, F) + F(0.01))
+    beam, width = _BEAM, _WIDTH
+    if starts[-1] <= _SHORT * (len(starts) - 1):
+        # A short sentence can afford all of them, and so can show what needs two rare ones at once.
+        ranking, beam, width = np.sqrt(ranking * seeded), _WIDE_BEAM, _WIDE
+    beams = np.full(len(starts) - 1, beam)
     lattices = beam_lattices(parser.categories, evidence.text, starts, ranking, beams, width)
     entries = owners(lattices.word_offsets), lattices.tags
     # Trusting the supertagger wholly, or from the start, would freeze its first guesses.
@@ -210,7 +213,7 @@ def _summarise(
     classes, marks, examples, offset = [], [], [], 0
     for batch in batches:
         evidence = _evidence(parser, batch)
-        trees = parser.forests(evidence, batch.scores.states).best()
+        trees = parser.forests(evidence).best()
         tags = chain.from_iterable(s.pos or [""] * len(s.words) for s in batch.sentences)
         for word, tag, category in zip(evidence.text, tags, trees.tags.tolist(), strict=True):
             by_word[word.lower()][names[category]] += 1
@@ -226,7 +229,7 @@ def _summarise(
             for span in spans
             if span in heads and span[0] < span[1]
         ]
-        classes.append(grammar.classes(batch.words, batch.scores))
+        classes.append(grammar.classes(batch.words, batch.logits))
         marks.append(batch.words.marks)
         offset += len(evidence.text)
     meta["lexicon"] = {

@@ -11,7 +11,7 @@ from ccg import Forests, Grammar, Lattices, Parser
 from ccg.base.arrayfile import Arrays
 from ccg.errors import InputError
 from srl.corpus.roles import canonical_role
-from srl.forest.decoding.scores import WordScores, one_hot, tag_chances
+from srl.forest.decoding.scores import one_hot, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.inference import labelling_tape
 from srl.forest.scorers.nn.tape import Tape, Tensor
@@ -27,7 +27,7 @@ from supertag.lexicon import SeedLexicon
 WEIGHTS, RULES = "supertagger/", "rules/"  # begin the names of its arrays
 BUDGET = 100_000  # edges in a sentence's chart
 # A category enters the lattice if it is this likely, relative to the word's best. A sentence
-# moves on to the next beam while no derivation spans it, or the best crosses an argument.
+# moves on to the next beam while no derivation spans it, or the best breaks with the roles.
 _BEAMS = (0.05, 0.003, 0.0002)
 _WIDTH = 8
 _MARK = 0.3  # a sign is punctuation, and not a word like "%", if the seed makes that so likely
@@ -60,11 +60,11 @@ class LearnedParser:
         self._role = lru_cache(1 << 10)(lambda role: roles.get(canonical_role(role), -1))
 
     def evidence(
-        self, words: Words, scores: WordScores, frames: Sequence[Sequence[Frame]], spans: bool
+        self, words: Words, logits: np.ndarray, frames: Sequence[Sequence[Frame]], spans: bool
     ) -> Evidence:
-        """`spans` says whether to go by the arguments' spans, or by their heads."""
+        """`logits` are the scorer's, of tags. Without `spans`, arguments count by their heads."""
         bounds = self.vocabulary.bounds
-        tags = tag_chances(scores.tags, bounds, words.tags)
+        tags = tag_chances(logits, bounds, words.tags)
         values = np.column_stack([tags[:, a:b].argmax(1) for a, b in pairwise(bounds)])
         predicates, arguments = frame_arrays(frames, words.starts, self._role, spans)
         pos = tags[:, : bounds[1]]
@@ -78,14 +78,12 @@ class LearnedParser:
             words.text, words.starts, marks, seeded, tags, values, predicates, arguments, spans
         )
 
-    def supertags(
-        self, tape: Tape, evidence: Evidence, states: np.ndarray
-    ) -> tuple[Tensor, np.ndarray]:
+    def supertags(self, tape: Tape, evidence: Evidence) -> tuple[Tensor, np.ndarray]:
         """The supertagger's logits, and the chances that they give with the seed's."""
         if evidence.spans != self.vocabulary.spans:  # it has learned from the other kind
             evidence = evidence._replace(arguments=evidence.arguments[:0])
         words = np.fromiter(map(self._word, evidence.text), np.int32, len(evidence.text))
-        logits = self.supertagger(tape, evidence, words, states)
+        logits = self.supertagger(tape, evidence, words)
         chances = np.exp(np.clip(logits.value, -20, 20))
         chances *= evidence.seeded
         chances /= chances.sum(1, keepdims=True)
@@ -97,9 +95,9 @@ class LearnedParser:
         spans, edges = self.agreement(forests, evidence)
         return rescored(forests, spans, edges=edges)
 
-    def forests(self, evidence: Evidence, states: np.ndarray, budget: int | None = None) -> Forests:
+    def forests(self, evidence: Evidence, budget: int | None = None) -> Forests:
         """Each sentence's forest, from the narrowest lattice that explains its frames."""
-        _, chances = self.supertags(labelling_tape(self.weights), evidence, states)
+        _, chances = self.supertags(labelling_tape(self.weights), evidence)
         budget = BUDGET if budget is None else budget
 
         def lattices(part: Evidence, chances: np.ndarray, beams: np.ndarray) -> Lattices:
@@ -109,7 +107,7 @@ class LearnedParser:
         forests = latest = self.weighed(lattices(evidence, chances, beams), evidence, budget)
         sentences, part = np.arange(len(beams)), evidence
         for beam in _BEAMS[1:]:
-            unsettled = ~latest.spanning | self.agreement.crossed(latest.best(), part)
+            unsettled = ~latest.spanning | self.agreement.broken(latest.best(), part)
             # A wider lattice cannot help a sentence that is already over budget.
             sentences = sentences[unsettled & (latest.status <= 1)]
             if not len(sentences):

@@ -1,4 +1,4 @@
-"""The supertagger: a small BiLSTM over each word's tags, its part in the frames, and its state."""
+"""The supertagger: a small BiLSTM over each word, its tags and its part in the frames."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,6 @@ class Supertagger:
     pos: int
     tags: int
     roles: int
-    states: int
     categories: int
     hidden: int
 
@@ -35,15 +34,12 @@ class Supertagger:
         block = 2 * (self.roles + 1 + _KINDS * self.pos)
         new.normal("features", 0.1, self.words + _RIGHT**2 + 4 * block, width)
         new.normal("tags", 0.3, self.tags, width)
-        new.normal("states", 0.3 / self.states**0.5, self.states, width)
         for layer in range(_LAYERS):
             new.lstm(f"layer{layer}", width, self.hidden)
         new.linear("categories", width, self.categories, 0.1)
         return new.weights
 
-    def __call__(
-        self, tape: Tape, evidence: Evidence, words: np.ndarray, states: np.ndarray
-    ) -> Tensor:
+    def __call__(self, tape: Tape, evidence: Evidence, words: np.ndarray) -> Tensor:
         """[words, categories]: logits, to be added to the seed's. `words` are numbers, or -1."""
         cues = np.full((len(words), _CUES), -1, np.int32)
         cues[:, 0] = words
@@ -53,7 +49,6 @@ class Supertagger:
         sizes = self.words, self.roles + 1, self.pos
         _frame_cues(evidence.predicates, evidence.arguments, pos, *sizes, cues)
         x = tape.add(tape.embed("features", cues), tape.project(evidence.tags, "tags"))
-        x = tape.add(x, tape.project(states, "states"))
         for layer in range(_LAYERS):
             inputs = tape.linear(tape.dropout(x, _DROPOUT), f"layer{layer}")
             x = tape.add(x, tape.bilstm(inputs, f"layer{layer}.recurrent", evidence.starts, 0))
