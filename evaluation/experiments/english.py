@@ -8,7 +8,6 @@ from pathlib import Path
 from evaluation.data.datasets import find, find_nltk, load, wsj_sample_files
 from srl.forest.examples import not_quoting
 from srl.forest.training.damage import splice
-from srl.model import TrainOptions
 from srl.rolesets import read_examples
 from srl.sentence import Sentence
 lazy from srl.propbank import read_propbank
@@ -27,19 +26,8 @@ def examples() -> tuple[list[Sentence], list[Sentence]]:
     return not_quoting(found, held), [replace(x, predicates=(x.frames[0].predicate,)) for x in held]
 
 
-def options() -> TrainOptions:
-    return TrainOptions(
-        vectors=find("vectors/english.vec.gz"),
-        frames=find("frames"),
-        examples=examples()[0],
-        inflections=find_nltk("wordnet/verb.exc"),
-    )
-
-
-def text_files(language: str) -> list[Path]:
-    """The files under text/ that are named for the language."""
-    files = sorted(find("text").glob(f"{language}*"))
-    return files or [find(f"text/{language}.txt")]
+def irregular_verbs() -> Path:
+    return find_nltk("wordnet") / "verb.exc"
 
 
 def newswire() -> list[Sentence]:

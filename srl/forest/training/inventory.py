@@ -99,7 +99,8 @@ def _vectors(corpus: Sequence[Sentence], options: TrainOptions) -> Vectors:
     vectors = NO_VECTORS
     if options.vectors:
         vectors = read_vectors(options.vectors, {w.lower() for s in corpus for w in s.words})
-    if paths := options.raw_files():
+    # A student learns the words of its text anyway, so given vectors are enough for it.
+    if (paths := options.raw_files()) and not (options.teacher and options.vectors):
         tokenizer = Tokenizer.learn(corpus)
 
         def text() -> Iterator[Sequence[str]]:
