@@ -7,7 +7,7 @@ import numpy as np
 from ccg.derivation import Parse
 from ccg.forests import kernels
 from ccg.forests.packed import Packed
-from ccg.forests.trees import parse_of
+from ccg.forests.trees import parses_of
 
 # Minus the score, the edge, and the ranks of the derivations taken for its children.
 Candidate = tuple[float, int, tuple[int, ...]]
@@ -72,7 +72,10 @@ class _Search:
             stack += zip(self.children(edge), ranks, strict=True)
         left = forest.edge_left[edges][forest.edge_right[edges] >= 0]
         trifle = kernels.TIE_BREAK * (forest.node_end[left] - forest.node_start[left]).sum()
-        return parse_of(forest, sorted(edges), float(trifle - self.found[goal][rank][0]))
+        used = np.sort(edges)
+        dependencies = np.unique(forest.link_dep[np.isin(forest.link_edge, used, kind="table")])
+        used = used[forest.node_span[forest.edge_parent[used]] >= 0]
+        return parses_of(forest, used, dependencies, [float(trifle - self.found[goal][rank][0])])[0]
 
 
 def kbest(forest: Packed, scores: np.ndarray, k: int) -> list[Parse]:

@@ -14,6 +14,7 @@ from ccg.grammar.rules import Rule
 from ccg.parsing.lattices import bounds, offsets_of, owners
 
 _RULES = tuple(Rule)
+_AT_ONCE = 256  # sentences that are made into objects together
 
 
 @lru_cache(maxsize=8)
@@ -102,39 +103,75 @@ class Trees:
         return len(self.offsets) - 1
 
     def __getitem__(self, sentence: int) -> Parse:
-        s, _ = bounds(sentence, len(self))
-        edges = self.edge[self.offsets[s] : self.offsets[s + 1]]
-        return parse_of(self.forests[s], edges.tolist(), float(self.scores[s]))
+        return self._parses(*bounds(sentence, len(self)))[0]
 
     def __iter__(self) -> Iterator[Parse]:
-        return map(self.__getitem__, range(len(self)))
+        for first in range(0, len(self), _AT_ONCE):
+            yield from self._parses(first, min(first + _AT_ONCE, len(self)))
+
+    def _parses(self, first: int, end: int) -> list[Parse]:
+        forests = self.forests
+        edges = self._edges[self.offsets[first] : self.offsets[end]] - forests.edge_offsets[first]
+        dependencies = self.dependencies[self.dep_offsets[first] : self.dep_offsets[end]]
+        dependencies = dependencies - forests.dep_offsets[first]
+        return parses_of(forests[first:end], edges, dependencies, self.scores[first:end].tolist())
 
 
-def parse_of(forest: Packed, edges: Sequence[int], score: float) -> Parse:
-    """The derivation that `edges`, in topological order, make in a forest of one sentence."""
-    lattice, index = forest.lattices, np.array(edges, np.int64)
-    words = lattice.word_list()
-    pos = ("",) * len(words) if lattice.pos is None else tuple(lattice.pos)
-    nodes = forest.edge_parent[index]
-    columns = [nodes, forest.edge_left[index], forest.edge_right[index], forest.edge_rule[index]]
-    columns += [forest.node_category[nodes], forest.node_entry[nodes], forest.node_head[nodes]]
-    columns.append(forest.node_start[nodes])
-    built: dict[int, tuple[int, Derivation]] = {}  # by node, until its parent takes it
-    for node, left, right, rule, category, entry, head, start in np.array(columns).T.tolist():
-        if entry >= 0:
-            tag = lattice.categories[lattice.tags[entry]]
-            built[node] = start, Derivation.leaf(tag, words[start], pos[start] or None)
-        elif category >= 0:
-            children = [built.pop(child) for child in (left, right) if child >= 0]
-            side = int(right >= 0 and head >= children[1][0])
-            subtrees = [child for _, child in children]
-            built[node] = (
-                start,
-                Derivation(forest.categories[category], subtrees, _RULES[rule], side),
-            )
-    fragments = tuple(built[node][1] for node in sorted(built, key=lambda node: built[node][0]))
-    used = np.zeros(len(forest.edge_parent), np.bool_)
-    used[index] = True
-    dependencies = forest.dependencies_at(np.unique(forest.link_dep[used[forest.link_edge]]))
-    status, name = Status(int(forest.status[0])), lattice.ids[0] if lattice.ids else None
-    return Parse(fragments, tuple(sorted(dependencies)), status, score, name or None)
+def parses_of(
+    forests: Packed, edges: np.ndarray, dependencies: np.ndarray, scores: Sequence[float]
+) -> list[Parse]:
+    """A parse of each sentence. `edges`, without the goal's, and `dependencies` index the batch.
+
+    Each parse's edges come children first, and the sentences in order.
+    """
+    lattices, sentences = forests.lattices, np.arange(len(forests) + 1)
+    sentence = np.searchsorted(forests.edge_offsets, edges, "right") - 1
+    built, tops = _constituents(forests, edges, sentence)
+    fragments = [built[row] for row in tops.tolist()]
+    fragment_ends = np.searchsorted(sentence[tops], sentences).tolist()
+    found = forests.dependencies_at(dependencies)
+    dep_ends = np.searchsorted(dependencies, forests.dep_offsets).tolist()
+    return [
+        Parse(
+            tuple(fragments[fragment_ends[s] : fragment_ends[s + 1]]),
+            tuple(sorted(found[dep_ends[s] : dep_ends[s + 1]])),
+            Status(status),
+            scores[s],
+            (lattices.ids[s] if lattices.ids else None) or None,
+        )
+        for s, status in enumerate(forests.status.tolist())
+    ]
+
+
+def _constituents(
+    forests: Packed, edges: np.ndarray, sentence: np.ndarray
+) -> tuple[list[Derivation], np.ndarray]:
+    """The constituent that each edge makes, and the rows of those with no parent, left to right."""
+    lattices, node0 = forests.lattices, forests.node_offsets[sentence]
+    nodes = node0 + forests.edge_parent[edges]  # ascending, so a search finds a child's row
+    left, right = (
+        np.where(side[edges] < 0, -1, np.searchsorted(nodes, node0 + side[edges]))
+        for side in (forests.edge_left, forests.edge_right)
+    )
+    start, entry = forests.node_start[nodes], forests.node_entry[nodes]
+    heads = (right >= 0) & (forests.node_head[nodes] >= start[right])
+    place = lattices.sentence_offsets[sentence] + start
+    tags = lattices.tags[lattices.entry_offsets[sentence] + entry]
+    kinds = np.where(entry < 0, forests.node_category[nodes], tags)
+    words = lattices.word_list()
+    pos = [""] * len(words) if lattices.pos is None else list(lattices.pos)
+    # Made without `__init__`, whose checks would double the time: the kernels' trees are sound.
+    built = [object.__new__(Derivation) for _ in range(len(edges))]
+    columns = kinds, forests.edge_rule[edges], heads.astype(int), left, right, place
+    for x, kind, rule, head, a, b, at in zip(built, *(c.tolist() for c in columns), strict=True):
+        x.rule, x.head = _RULES[rule], head
+        if a < 0:
+            x.category, x.children = lattices.categories[kind], ()
+            x.word, x.pos = words[at], pos[at] or None
+        else:
+            x.category, x.word, x.pos = forests.categories[kind], None, None
+            x.children = (built[a],) if b < 0 else (built[a], built[b])
+    is_top = np.ones(len(edges) + 1, np.bool_)
+    is_top[left] = is_top[right] = False
+    tops = np.flatnonzero(is_top[:-1])
+    return built, tops[np.argsort(place[tops])]

@@ -248,6 +248,14 @@ def test_content_heads_and_phrases():
     )
 
 
+def test_parses_are_the_same_one_at_a_time_and_together(monkeypatch):
+    monkeypatch.setattr("ccg.forests.trees._AT_ONCE", 4)
+    forests = PARSERS["english"].forests(Lattices.from_dicts([[], *map(random_lattice, range(9))]))
+    trees = forests.best()
+    assert list(trees) == [trees[s] for s in range(10)] and trees[-1] == trees[9]
+    assert [x.fragments for x in trees] == [forests.kbest(s, 1)[0].fragments for s in range(10)]
+
+
 def test_a_given_derivation_makes_a_forest_of_itself():
     parser = PARSERS["english"]
     parses = list(parser.forests(Lattices.from_dicts([*map(random_lattice, range(30)), []])).best())
