@@ -16,7 +16,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from functools import partial
 from importlib import import_module
 from itertools import starmap
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 lazy import json
 lazy import shutil
 lazy from dataclasses import fields
@@ -81,8 +81,8 @@ EXPERIMENTS = frozendict(
         "chen-rambow": ("chen_rambow", "run"),
         "compare": ("compare", "run"),
         "results": ("results", "run"),
-        "ablations": ("results", "run_ablations"),
-        "model": ("results", "build_model"),
+        "ablations": ("ablations", "run"),
+        "model": ("runs", "build_model"),
     }
 )
 BENCHMARKS = ("label", "parser", "supertag", "ltag", "commands")
@@ -652,5 +652,14 @@ def end_on_os_error(error: OSError, args: Namespace, report: Reporter) -> int:
     return FAILED
 
 
+def program() -> NoReturn:
+    """`main`, and then the end of the process."""
+    code = main()
+    profiled = sys.gettrace() or any(map(sys.monitoring.get_tool, range(6)))
+    if sys.argv[1:2] == ["label"] and not code and not profiled and "joblib" not in sys.modules:
+        os._exit(0)  # all is flushed and closed, and taking numba apart would take 40 ms
+    sys.exit(code)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    program()
