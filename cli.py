@@ -52,7 +52,7 @@ lazy from srl.commands import (
 lazy from srl.corpus import SAMPLE, companions
 lazy from srl.input import is_pipe
 lazy from srl.labeller import model_path
-lazy from srl.output import output_format, render_batches
+lazy from srl.output import output_format, parse_format, render_batches
 lazy from srl.parallel import as_they_come, batches, dask_cluster
 lazy from srl.parsing import ParseOptions
 lazy from srl.rolesets import read_examples
@@ -71,10 +71,6 @@ LABEL_FORMATS = (
     *("gold_conll", "conll2005", "props", "conll2008", "conll2009", "conll2012"),
 )
 PARSE_FORMATS = ("pretty", "jsonl", "auto", "deps", "latex", "html")
-PARSE_EXTENSIONS = frozendict(
-    {f".{name}": name for name in PARSE_FORMATS}
-    | {".json": "jsonl", ".tex": "latex", ".htm": "html"}
-)
 EXPERIMENTS = frozendict(
     {
         "boxwell": ("boxwell", "run"),
@@ -213,10 +209,12 @@ def check_paths(args: Namespace) -> None:
     for value in map(given.get, INPUTS):
         inputs += value if isinstance(value, list) else [value] if value else []
     out, binary = given.get("out"), [given.get("checkpoint")]
+    if out == "":
+        raise InputError("the output's name is empty; name a file")
     if run in (train, supertag_induce, supertag_train, supertag_lattices):
         out, binary = "-" if run is supertag_induce else "", [*binary, out]
     if run in (label, parse):
-        inputs += ["-"] * (args.file is None and args.text is None)
+        inputs += ["-"] * (not args.file and args.text is None)
         inputs += [model_path(None)] * (out is not None and args.model is None)
     if run is train and args.charts:
         inputs.append(args.charts)
@@ -321,8 +319,7 @@ def score(args: Namespace, report: Reporter) -> None:
 
 
 def parse(args: Namespace, report: Reporter) -> int:
-    extension = Path((args.out or "").lower().removesuffix(".gz")).suffix
-    format = args.format or PARSE_EXTENSIONS.get(extension, "pretty")
+    format = args.format or parse_format(args.out or "-")
     names = ("lexicon", "grammar", "charts", "kbest", "budget", "jobs")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     path, by_model = args.file or "-", args.model or args.gold_roles or args.text is not None

@@ -19,18 +19,36 @@ lazy from srl.views.terminal import to_terminal
 VIEWS = ("pretty", "html", "csv", "tsv", "allennlp")  # the other formats are corpora
 
 _EXTENSIONS = frozendict(htm="html", txt="pretty")
+_PARSE_EXTENSIONS = frozendict(htm="html", json="jsonl", ndjson="jsonl", tex="latex")
 _FOREIGN = ("xlsx", "xls", "ods", "parquet", "docx", "pdf", "xml", "zip", "bz2", "xz", "zst")
 
 type Derive = Callable[[Sequence[Sentence]], Sequence[Any]]  # `Labeller.derivations`
 
 
+def _extension(path: StrPath) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix[1:]
+
+
+def parse_format(path: StrPath) -> str:
+    """The format of parses that a file's extension stands for; "pretty" if it stands for none."""
+    extension = _extension(path)
+    format = _PARSE_EXTENSIONS.get(extension, extension)
+    if format in ccg.FORMATS:
+        return format
+    if extension in (*_FOREIGN, "csv", "tsv", "stagged", "chart") or corpus_format(path):
+        raise InputError(
+            f"cannot write parses as .{extension}; use .auto, .jsonl or --format", path
+        )
+    return "pretty"
+
+
 def output_format(path: StrPath) -> str | None:
-    """The format that a file's extension stands for, if any."""
-    extension = Path(str(path).lower().removesuffix(".gz")).suffix[1:]
+    """The format of roles that a file's extension stands for, if any."""
+    extension = _extension(path)
     if extension in VIEWS or extension in _EXTENSIONS:
         return _EXTENSIONS.get(extension, extension)
     format = corpus_format(path)
-    if extension in _FOREIGN or format not in (None, *OUTPUT_FORMATS):
+    if extension in (*_FOREIGN, "auto", "deps", "tex") or format not in (None, *OUTPUT_FORMATS):
         raise InputError(f"cannot write .{extension}; use .csv, .jsonl or .html, or --format", path)
     return format or ("conll" if "conll" in extension else None)
 

@@ -239,6 +239,7 @@ def test_parse_writes_the_format_of_its_extension(rolecall, tmp_path, name, star
     stdin = "Ann|NNP|NP slept|VBD|S[dcl]\\NP\n"
     assert rolecall("parse", "--from", "stagged", "--out", tmp_path / name, stdin=stdin).code == 0
     assert (tmp_path / name).read_text("utf-8").startswith(start)
+    one_line_error(rolecall("parse", "--out", tmp_path / "p.csv", stdin=stdin), "cannot write")
 
 
 @pytest.mark.parametrize(
