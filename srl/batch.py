@@ -59,10 +59,6 @@ def single_sentences(items: Iterable[Sentence], tokenizer: Tokenizer) -> list[Se
     return [sentence for parts in split_all([*items], tokenizer) for sentence in parts]
 
 
-def split(item: Sentence, tokenizer: Tokenizer) -> list[Sentence]:
-    return split_all([item], tokenizer)[0]
-
-
 def _cut(item: Sentence, found: list[Sentence]) -> list[Sentence]:
     """The sentences that were found in a text, with what the text came with."""
     if len(found) <= 1:

@@ -10,7 +10,7 @@ from ccg import Forests, Lattices, Parse, save_chart
 from ccg.base.files import StrPath
 from ccg.errors import InputError, RolecallError
 from ccg.formats.writers import NO_PARSE, Writer
-from srl.batch import MAX_WORDS, as_in_training, as_sentences, split
+from srl.batch import MAX_WORDS, as_in_training, as_sentences, single_sentences
 from srl.model import Model
 from srl.parallel import Batch, batches, map_batches
 from srl.sentence import Sentence
@@ -79,7 +79,7 @@ def text_forests(
 ) -> Forests:
     """One forest for each sentence of a text, or of several texts or sentences."""
     items = as_sentences([text] if isinstance(text, str) else text)
-    sentences = [part for item in items for part in split(item, tokenizer) if part.words]
+    sentences = [part for part in single_sentences(list(items), tokenizer) if part.words]
     if not sentences:
         raise InputError("there are no words to parse")
     for number, sentence in enumerate(sentences, 1):
@@ -128,7 +128,7 @@ def write_model_parses(
 def _parse_batch(job: tuple[Model, Tokenizer, ParseOptions], batch: Batch) -> list[_Piece]:
     model, tokenizer, options = job
     prepare = Writer(StringIO(), options.format, options.kbest).prepare
-    sentences = (part for item in batch for part in split(item, tokenizer))
+    sentences = single_sentences(batch, tokenizer)
     pieces = []
     for sound, run in groupby(sentences, lambda s: bool(s.words) and not _refusal(s)):
         for part in batches(run, _PIECE):

@@ -15,6 +15,7 @@ from srl.model import TrainOptions
 from srl.sentence import Argument, Frame, Sentence
 lazy from ccg import Forests, Parse
 lazy from ccg.base.files import StrPath
+lazy from srl.forest.inventory.shelves import shelve, unshelve
 lazy from srl.forest.migration import from_format_1
 lazy from srl.forest.syntax.learning import TEXT_WORDS, learn_grammar
 lazy from srl.forest.training.inventory import Saved
@@ -68,7 +69,7 @@ class ForestModel:
         corpus = [_treebank_free(sentence) for sentence in corpus if sentence.words]
         tags = (tag for sentence in corpus for tag in sentence.pos or ())
         lexicon = SeedLexicon.load(options.lexicon or default_lexicon(tags))
-        parents = [None if model is None else Saved(*model.state()) for model in (start, teacher)]
+        parents = [None if m is None else Saved(*unshelve(*m.state())) for m in (start, teacher)]
         meta, arrays = learn_roles(
             corpus, options, progress, parents[0], parents[1], text, **changes
         )
@@ -83,8 +84,9 @@ class ForestModel:
         self, tokenizer: Tokenizer, paths: Sequence[StrPath], folder: StrPath, progress: Progress
     ) -> LabelledText:
         """Label raw text for a student, keeping the labels under `folder` for later runs."""
-        meta = {name: part for name, part in self._meta.items() if name != "syntax"}
-        arrays = {k: v for k, v in self._arrays.items() if not k.startswith(SYNTAX)}
+        meta, arrays = self.state()
+        meta = {name: part for name, part in meta.items() if name != "syntax"}
+        arrays = {k: v for k, v in arrays.items() if not k.startswith(SYNTAX)}
         own = digest([meta, tokenizer.state()], arrays, tokenizer.arrays())[:16]
         return label_text(self.labeller, tokenizer, paths, Path(folder, own), progress)
 
@@ -158,7 +160,7 @@ class ForestModel:
         return self._meta["syntax"]["lexicon"]
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        return self._meta, self._arrays
+        return shelve(self._meta, self._arrays)
 
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:

@@ -43,7 +43,7 @@ class Weights(NamedTuple):
     same_tag: float = 2.0  # a word modifies one of its own tag: "[New York] office"
     concord: float = 1.0  # for each feature that a modifier or a conjunct shares, or does not
     like_conjuncts: float = 1.0  # their heads have one tag
-    uneven_conjuncts: float = -0.5  # times the logarithm of the ratio of their widths
+    uneven_conjuncts: float = -1.0  # times the logarithm of the ratio of their widths
     mood: float = -4.0  # a question without a question mark, or the reverse
 
 
@@ -51,7 +51,7 @@ class Weights(NamedTuple):
 SPAN_WEIGHTS, HEAD_WEIGHTS = Weights(), Weights(stray_adjunct=-1.0, same_tag=0.0, partial=0.0)
 
 _QUESTION_MARKS = frozenset("?？؟⁇")
-_AUXILIARY_REACH = 8  # words
+_AUXILIARY_REACH = 12  # words
 _MODIFIER, _CLAUSE, _QUESTION, _MARKED, _STRANDED = 1, 2, 4, 8, 16  # a constituent's traits
 _NO_ROLE, _SUBJECT, _COMPLEMENT, _MODIFIED, _CONTENT = range(5)  # what a slot is for
 _SLOTS = 8
@@ -228,13 +228,17 @@ def _roles(b: _Batch, s: int, word0: int, n: int, room: _Roles) -> _Roles:
         for word in range(first, last + 1):
             member[predicate, word] = k
     # An auxiliary has no arguments of its own, and its verb's adjuncts may modify it instead.
-    for distance in range(1, _AUXILIARY_REACH + 1):
-        for word in range(n):
-            for verb in (word + distance, word - distance):
-                if frame[word] < 0 and 0 <= verb < n and frame[verb] == verb:
-                    k = member[verb, word]
-                    if k < 0 or b.arguments[k, KIND] == ADJUNCT:
-                        frame[word] = verb
+    for word in range(n):
+        nearest = _AUXILIARY_REACH
+        for k in range(b.offsets[s], b.offsets[s + 1] if frame[word] != word else 0):
+            verb = b.arguments[k, PREDICATE] - word0
+            own = member[verb, word]
+            if own < 0 or b.arguments[own, KIND] == ADJUNCT:
+                # It stands among the verb's arguments or, in a question, just before them.
+                among = (b.arguments[k, FIRST] - word0 - word) * (verb - word) <= 0
+                distance = abs(verb - word) + (0 if among else _AUXILIARY_REACH // 2)
+                if distance < nearest:
+                    frame[word], nearest = verb, distance
     return _Roles(word0, member, whole, frame)
 
 
