@@ -37,8 +37,8 @@ _DERIVATIONS = "API, text to derivations"
 
 
 def _encoder_model() -> str | None:
-    stored = sorted(Path("results", "models").glob("ewt*encoder*.rolecall"))
-    named = os.environ.get("ROLECALL_ENCODER_MODEL") or (str(stored[0]) if stored else None)
+    stored = Path("results", "models", "ewt-encoder.rolecall")
+    named = os.environ.get("ROLECALL_ENCODER_MODEL") or (str(stored) if stored.exists() else None)
     return named if find_spec("torch") else None
 
 

@@ -17,7 +17,6 @@ from srl.forest.inventory.senses import Candidate
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.settings import Decoding
 from srl.sentence import Frame, Sentence
-lazy from srl.forest.syntax.features import ForestFeatures
 lazy from srl.forest.syntax.grammar import LearnedGrammar
 lazy from srl.forest.syntax.projection import Phrases
 
@@ -40,7 +39,9 @@ class _Batch(NamedTuple):
     readings: list[Reading]
     scores: WordScores  # the first scorer's
     chances: np.ndarray  # by word: of being a predicate
-    forests: Sequence[ForestFeatures | None]
+    forests: Sequence[
+        Any
+    ]  # by scorer: `ForestFeatures` or None; to name them would load the parser
     phrases: Any  # gives `heads` for spans and, if the corpus had none, `spans` for heads
 
     def by_sentence[Item](self, predicates: np.ndarray, items: list[Item]) -> list[list[Item]]:
@@ -119,7 +120,7 @@ class BatchLabeller:
         words = self.vocabulary.encode(sentences)
         readings = [scorer.read(words) for scorer in self.scorers]
         scores, chances = [r.scores for r in readings], self.predicate_chances(readings)
-        forests: Sequence[ForestFeatures | None] = [None] * len(readings)
+        forests: Sequence[Any] = [None] * len(readings)
         if self.grammar is None:
             alone = np.arange(words.starts[-1])
             phrases: Any = Phrases(alone, alone, words.marks)

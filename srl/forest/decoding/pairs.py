@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccg.base.jit import jit
 from srl.forest.decoding.spans import Windows
 
 _STEPS = np.array([0, 1, 2, 3, 4, 6, 9, 14, 22])
@@ -32,12 +33,39 @@ def distances(offsets: np.ndarray) -> np.ndarray:
 
 
 def make_pairs(starts: np.ndarray, predicates: np.ndarray, reach: int) -> Pairs:
-    sentence = np.searchsorted(starts, predicates, "right") - 1
-    low = np.maximum(starts[sentence], predicates - reach)
-    lengths = np.minimum(starts[sentence + 1], predicates + reach + 1) - low
-    firsts = np.concatenate([[0], lengths.cumsum()])
-    window = np.repeat(np.arange(len(predicates)), lengths)
-    word = np.arange(firsts[-1]) + (low - firsts[:-1])[window]
-    distance = distances(word - predicates[window])
-    windows = Windows(firsts, firsts[:-1] + predicates - low, table_rows(starts)[word] + word)
-    return Pairs(predicates, windows, window, word, distance)
+    """The pairs of each predicate with the words of its sentence that lie within `reach`."""
+    if reach < 0 or (
+        len(predicates) and not 0 <= predicates.min() <= predicates.max() < starts[-1]
+    ):
+        raise ValueError("a predicate lies outside the batch")
+    firsts, centres, by_pair = _pairs(starts, np.ascontiguousarray(predicates), reach)
+    diagonal, window, word, distance = by_pair
+    return Pairs(predicates, Windows(firsts, centres, diagonal), window, word, distance)
+
+
+@jit
+def _pairs(
+    starts: np.ndarray, predicates: np.ndarray, reach: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`Windows.starts` and `.predicate`; and by pair, its diagonal, window, word and distance."""
+    count, edge = len(predicates), len(_BUCKETS) // 2
+    sentence, cells = np.empty(starts[-1], np.int64), np.empty(len(starts), np.int64)
+    firsts, centres = np.empty(count + 1, np.int64), np.empty(count, np.int64)
+    cells[0] = firsts[0] = 0
+    for s in range(len(starts) - 1):
+        cells[s + 1] = cells[s] + (starts[s + 1] - starts[s]) * (starts[s + 1] - starts[s])
+        for word in range(starts[s], starts[s + 1]):
+            sentence[word] = s
+    for w in range(count):
+        s = sentence[predicates[w]]
+        centres[w] = firsts[w] + min(predicates[w] - starts[s], reach)
+        firsts[w + 1] = centres[w] + min(starts[s + 1] - predicates[w], reach + 1)
+    by_pair = np.empty((4, firsts[count]), np.int64)
+    for w in range(count):
+        s = sentence[predicates[w]]
+        for pair in range(firsts[w], firsts[w + 1]):
+            word = predicates[w] + pair - centres[w]
+            by_pair[0, pair] = cells[s] + (word - starts[s]) * (starts[s + 1] - starts[s] + 1)
+            by_pair[1, pair], by_pair[2, pair] = w, word
+            by_pair[3, pair] = _BUCKETS[edge + min(max(pair - centres[w], -edge), edge)]
+    return firsts, centres, by_pair

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ccg.base.arrayfile import Arrays
+from ccg.base.jit import jit_vector
 from srl.forest.decoding.pairs import Pairs
 from srl.forest.decoding.spans import SpanScores
 from srl.forest.inventory.senses import SENSE_FEATURES, Candidate
 from srl.forest.inventory.vocabulary import Words
+from srl.forest.simd import exp, most
 lazy from srl.forest.training.recipe import Recipe
 
 F = np.float32
@@ -131,9 +133,29 @@ def tag_chances(
     logits: np.ndarray, bounds: np.ndarray, given: np.ndarray | None = None
 ) -> np.ndarray:
     """The softmax within each attribute; certain where `given` [words, attributes] has a value."""
-    sizes = np.diff(bounds)
-    guess = np.exp(np.clip(logits, -30, 30))
-    guess /= np.add.reduceat(guess, bounds[:-1], 1).repeat(sizes, 1)
-    if given is None or given.max() < 0:
-        return guess
-    return np.where((given >= 0).repeat(sizes, 1), one_hot(given, bounds[-1]), guess)
+    if logits.shape[1] != bounds[-1]:
+        raise ValueError(f"expected {bounds[-1]} logits a word, not {logits.shape[1]}")
+    chances = np.empty(logits.shape, F)
+    given = np.full((len(logits), len(bounds) - 1), -1) if given is None else given
+    _tag_chances(np.ascontiguousarray(logits, F), bounds, given.astype(np.int32), chances)
+    return chances
+
+
+@jit_vector
+def _tag_chances(
+    logits: np.ndarray, bounds: np.ndarray, given: np.ndarray, chances: np.ndarray
+) -> None:
+    for i in range(len(logits)):
+        for a in range(len(bounds) - 1):
+            low, high = np.uint64(bounds[a]), np.uint64(bounds[a + 1])
+            peak, total = F(-1e30), F(0)
+            for k in range(low, high):
+                peak = most(peak, logits[i, k])
+            for k in range(low, high):
+                chances[i, k] = exp(logits[i, k] - peak)
+                total += chances[i, k]
+            scale = F(1) / total if given[i, a] < 0 else F(0)
+            for k in range(low, high):
+                chances[i, k] *= scale
+            if given[i, a] >= 0:
+                chances[i, given[i, a]] = 1

@@ -47,17 +47,7 @@ class _Chart(NamedTuple):
 
 
 def _chart(scores: SpanScores, windows: Windows) -> _Chart:
-    room = _count(windows.starts, windows.predicate, len(scores.width))
-    found = np.empty((room, 2), np.int64), np.empty(room), np.empty(room, F)
-    begin, end = np.empty((2, *scores.begin.shape), F)
-    first, log_z = _marginals(*scores, *windows, *found, begin, end)
-    return _Chart(found[0][first:], found[1][first:], found[2][first:], begin, end, log_z)
-
-
-def _count(starts: np.ndarray, predicates: np.ndarray, widest: int) -> int:
-    """No fewer than the spans of the windows."""
-    before, after = predicates - starts[:-1], starts[1:] - predicates
-    return min(int((before * before + after * after).sum() + starts[-1]) // 2, starts[-1] * widest)
+    return _Chart(*_marginals(*scores, *windows))
 
 
 def span_loss(
@@ -75,12 +65,7 @@ def span_loss(
 
 def likely_spans(scores: SpanScores, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
     """Rows (first pair, last pair, role), in order of first pair, and their probabilities."""
-    chart = _chart(scores, windows)
-    # The spans that begin at one word exclude each other, which bounds how many are likely.
-    room = int(chart.marginal.sum() / _CANDIDATE) + 1
-    found, probability = np.empty((room, 3), np.int64), np.empty(room)
-    count = _likely(*chart[:5], found, probability)
-    return found[:count], probability[:count]
+    return _likely(*_chart(scores, windows)[:5])
 
 
 def likely_mixture(
@@ -111,17 +96,15 @@ def _marginals(
     starts: np.ndarray,
     predicates: np.ndarray,
     diagonal: np.ndarray,
-    spans: np.ndarray,
-    marginal: np.ndarray,
-    roles: np.ndarray,
-    exp_begin: np.ndarray,
-    exp_end: np.ndarray,
-) -> tuple[int, float]:
-    """Forward-backward, from `SpanScores` and `Windows` to a `_Chart`.
-
-    The spans fill their arrays from the back; it returns the first of them, and log Z.
-    """
-    pairs, count = begin.shape
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, float]:
+    """Forward-backward, from the fields of `SpanScores` and `Windows` to those of a `_Chart`."""
+    (pairs, count), room = begin.shape, 0
+    for w in range(len(predicates)):
+        for side in predicates[w] - starts[w], starts[w + 1] - predicates[w] - 1:
+            room += min(side * (side + 1) // 2, side * len(width))
+    # These fill from the back, and the pages before that are never touched.
+    spans, marginal, roles = np.empty((room, 2), np.int64), np.empty(room), np.empty(room, F)
+    exp_begin, exp_end = np.empty((pairs, count), F), np.empty((pairs, count), F)
     peaks, raised = np.empty((2, pairs)), np.empty((2, pairs), np.bool_)
     sums = np.empty((3, pairs + 1))
     before, forward, backward = sums[0], sums[1], sums[2]
@@ -170,7 +153,7 @@ def _marginals(
                 marginal[span] = forward[i] * np.exp(share) if share > -20 else 0.0
                 forward[spans[span, 1] + 1] += marginal[span]
                 span += 1
-    return first, log_z
+    return spans[first:], marginal[first:], roles[first:], exp_begin, exp_end, log_z
 
 
 @jit_vector
@@ -219,17 +202,18 @@ def _likely(
     roles: np.ndarray,
     begin: np.ndarray,
     end: np.ndarray,
-    found: np.ndarray,
-    probability: np.ndarray,
-) -> int:
-    count = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    room, count = 1, 0
+    for span in range(len(spans)):
+        room += int(min(marginal[span], 1.0) / _CANDIDATE) if marginal[span] > _CANDIDATE else 0
+    found, probability = np.empty((room, 3), np.int64), np.empty(room)
     for span in range(len(spans)):
         if marginal[span] > _CANDIDATE:
             i, j, scale = spans[span, 0], spans[span, 1], marginal[span] / roles[span]
             for r in range(begin.shape[1]):
                 chance = scale * begin[i, r] * end[j, r]
-                if chance > _CANDIDATE:
+                if chance > _CANDIDATE and count < room:
                     found[count, 0], found[count, 1], found[count, 2] = i, j, r
                     probability[count] = chance
                     count += 1
-    return count
+    return found[:count], probability[:count]

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, groupby, repeat
+from itertools import accumulate, chain, groupby, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,6 +100,8 @@ def length_batches(
     sentences: Sequence[Sentence], words: int, rng: np.random.Generator | None = None
 ) -> list[list[int]]:
     """Group sentence numbers into batches of about `words` words and of like lengths."""
+    if len(sentences) == 1 and not rng:  # a call for one sentence would feel the sorting
+        return [[0]] if sentences[0].words else []
     lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
     blur = np.exp(rng.normal(0, 0.25, len(lengths))) if rng else 1
     order = np.argsort(lengths * blur, kind="stable")[(lengths == 0).sum() :]
@@ -190,6 +192,9 @@ class Vocabulary:
         for s in sentences:
             nothing = (None,) * len(s.words)
             words += map(self._word_row, s.words, self.tables["lemmas"] and s.lemmas or nothing)
+            if not (s.pos or s.xpos or s.feats):
+                tags.append(self._tag_row(None, None) * len(s.words))
+                continue
             # A model of Penn tags finds them in the XPOS column of a UD file.
             fits = s.xpos and self._known(s.xpos) > self._known(s.pos or ())
             pos = (s.xpos if fits else s.pos) or nothing
@@ -197,7 +202,7 @@ class Vocabulary:
         rows = np.frombuffer(b"".join(words), np.int32).reshape(len(words), -1)
         return Words(
             [word for s in sentences for word in s.words],
-            np.cumsum([0, *(len(s.words) for s in sentences)]),
+            np.array([0, *accumulate([len(s.words) for s in sentences])]),
             rows[:, :FEATURES].copy(),
             rows[:, FEATURES],
             rows[:, FEATURES + 1 :],

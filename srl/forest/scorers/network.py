@@ -181,7 +181,7 @@ class NetworkReading:
         same = np.zeros((len(tags) + 1, len(bounds) - 1), F)
         same[1:-1] = concord(tags[1:], tags[:-1], bounds)
         same[self.words.starts] = 0
-        return tape.add(x, tape.project(np.hstack([same[1:], same[:-1]]), "concord"))
+        return tape.add(x, tape.project(np.concatenate([same[1:], same[:-1]], 1), "concord"))
 
     def score_pairs(
         self, pairs: Pairs, candidates: Candidates, forest: ForestScores | None = None
@@ -226,7 +226,8 @@ class NetworkReading:
     def _widths(self, name: str, pairs: Pairs) -> Tensor:
         if not self.network.vocabulary.spans:
             return self.tape[name]
-        widths = np.arange(np.diff(pairs.windows.starts).max())
+        starts = pairs.windows.starts
+        widths = np.arange((starts[1:] - starts[:-1]).max())
         return self.tape.gather((self.tape[name], np.minimum(widths, _WIDTHS - 1)[:, None]))
 
     def _relations(self, pairs: Pairs) -> np.ndarray:

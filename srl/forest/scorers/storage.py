@@ -39,7 +39,7 @@ class Table:
         self.whole, self.scales, self.shape = whole, scales, whole.shape
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
-        return self.whole[rows] * self.scales[rows]
+        return self.whole.take(rows, 0) * self.scales.take(rows, 0)
 
     def is_sound(self, *shape: int | None) -> bool:
         scaled = is_array(self.scales, np.float32, shape[0], 1) and are_finite(self.scales)
@@ -54,7 +54,7 @@ class SavedWeights(Mapping[str, np.ndarray]):
         for array in self._packed.values():
             array.flags.writeable = False  # as a mapped one is, or kernels would compile twice
         self._floats: Arrays = {}
-        self._matrices: dict[tuple[str, int | None], Matrix] = {}
+        self._matrices: dict[str, Matrix] = {}
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name not in self._floats:
@@ -88,12 +88,11 @@ class SavedWeights(Mapping[str, np.ndarray]):
     def table(self, name: str) -> Table:
         return Table(self._packed[name], self._packed[name + _SCALE])
 
-    def matrix(self, name: str, part: int | None = None) -> Matrix:
-        """A matrix with its bias, or one `part` of a stack of them, ready for integer products."""
-        if (name, part) not in self._matrices:
-            weights = self._packed[name] if part is None else self._packed[name][part]
-            self._matrices[name, part] = quantise(weights, self._packed.get(name + ".bias"))
-        return self._matrices[name, part]
+    def matrix(self, name: str) -> Matrix:
+        """A matrix with its bias, ready for integer products."""
+        if name not in self._matrices:
+            self._matrices[name] = quantise(self._packed[name], self._packed.get(name + ".bias"))
+        return self._matrices[name]
 
 
 def under(arrays: Arrays, prefix: str) -> Arrays:

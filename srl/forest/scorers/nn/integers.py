@@ -22,6 +22,8 @@ class Matrix(NamedTuple):
     panels: np.ndarray  # int8 [panels, runs, STEPS, PANEL, 4]
     offsets: np.ndarray  # int16 [panels, runs, PANEL, 2]: -128 × each half of a run's weights
     columns: np.ndarray  # [panels, 3, PANEL]: each column's scale, sum of integers and bias
+    depth: int
+    width: int
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
@@ -37,35 +39,38 @@ def quantise(weights: np.ndarray, bias: np.ndarray | None = None) -> Matrix:
 
     Processors without a dot product of bytes sum half of a run, which is eight products, in 16
     bits. That is half again as fast as summing in 32, and costs the weights under one bit.
+    A stack of matrices is laid side by side, each in panels of its own.
     """
-    depth, width = weights.shape
-    count, runs = -(-width // PANEL), -(-depth // RUN)
-    padded = np.zeros((runs * RUN + 1, count * PANEL), F)
-    padded[:depth, :width] = weights
-    padded[-1, :width] = 0 if bias is None else bias
-    matrix = Matrix(
+    *_, depth, width = weights.shape
+    stack = weights.reshape(len(weights) if weights.ndim > 2 else 1, depth, width)
+    each, runs = -(-width // PANEL), -(-depth // RUN)
+    padded, count = np.zeros((runs * RUN + 1, len(stack), each * PANEL), F), len(stack) * each
+    padded[:depth, :, :width] = stack.swapaxes(0, 1)
+    padded[-1, :, :width] = 0 if bias is None else bias
+    arrays = (
         aligned((count, runs, STEPS, PANEL, 4), np.int8),
         aligned((count, runs, PANEL, 2), np.int16),
         aligned((count, 3, PANEL), F),
     )
-    _round(padded, matrix)
-    return matrix
+    _round(padded.reshape(len(padded), -1), *arrays)
+    return Matrix(*arrays, depth, width)
 
 
-def product(x: np.ndarray, matrix: Matrix, width: int) -> np.ndarray:
-    """x [rows, depth] @ weights + bias, in its first `width` columns."""
-    count, runs = matrix.panels.shape[:2]
-    if -(-x.shape[1] // RUN) != runs:
-        raise ValueError(f"rows of {x.shape[1]} do not fit weights of depth {runs * RUN}")
+def product(x: np.ndarray, matrix: Matrix) -> np.ndarray:
+    """x [rows, depth] @ weights + bias."""
+    panels, offsets, columns, depth, width = matrix
+    if x.shape[1] != depth:
+        raise ValueError(f"rows of {x.shape[1]} do not fit weights of depth {depth}")
     out = np.empty((len(x), width), F)
-    _product(np.ascontiguousarray(x, F), *matrix, out)
+    _product(np.ascontiguousarray(x, F), panels, offsets, columns, out)
     return out
 
 
 @jit_vector
-def _round(weights: np.ndarray, matrix: Matrix) -> None:
+def _round(
+    weights: np.ndarray, panels: np.ndarray, offsets: np.ndarray, columns: np.ndarray
+) -> None:
     """`weights` are padded, and their last row is the bias."""
-    panels, offsets, columns = matrix
     width = weights.shape[1]
     scale, total = np.zeros(width, F), np.zeros(width, F)
     for k in range(0, len(weights) - 1, 2):

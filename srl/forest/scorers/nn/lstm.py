@@ -29,7 +29,7 @@ class Recurrence:
         size = recurrent.shape[1]
         self._gates, self._recurrent = inputs.reshape(-1, 2, GATES, size), recurrent
         cells, states = np.empty((2, len(inputs), 2, size), F)
-        self._kept = *longest_first(starts), mask, cells, states
+        self._kept = *_longest_first(starts), mask, cells, states
         _forward(self._gates, tuple(map(in_panels, recurrent)), *self._kept)
         self.states = states.reshape(-1, 2 * size)
 
@@ -44,7 +44,7 @@ class Recurrence:
         return gates.reshape(-1, 2 * GATES * size), to_recurrent
 
 
-def longest_first(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _longest_first(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each sequence's first row and length, so that those still running at a step are a prefix."""
     lengths = np.diff(starts)
     order = np.argsort(-lengths, kind="stable")

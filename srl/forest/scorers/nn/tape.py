@@ -115,7 +115,7 @@ class Tape:
         """Cut the columns into blocks, so that one matrix product can feed several layers."""
         blocks, start = [], 0
         for width in widths:
-            blocks.append(Tensor(np.ascontiguousarray(x.value[:, start : start + width])))
+            blocks.append(Tensor(x.value[:, start : start + width].copy()))
             start += width
 
         def backward() -> None:
@@ -176,7 +176,8 @@ class Tape:
 
     def pairwise(self, left: Tensor, right: Tensor, starts: np.ndarray) -> Tensor:
         """left[i] · right[j] for each two words of a sentence: flat n × n tables, end to end."""
-        value = np.empty(((np.diff(starts) ** 2).sum(), 1), np.float32)
+        lengths = starts[1:] - starts[:-1]
+        value = np.empty((lengths.dot(lengths), 1), np.float32)
         _pairwise(left.value, right.value, starts, value.reshape(-1))
 
         def backward(grad: np.ndarray) -> None:

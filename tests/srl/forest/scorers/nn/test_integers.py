@@ -90,7 +90,7 @@ def test_each_path_gives_the_exact_product(name):
         extremes = np.hstack([weights > 0, weights < 0]).T[:: 1 + 2 * width // (rows + 1)] * 255
         x = np.vstack([extremes, rng.integers(0, 256, (rows, depth))])[:rows].astype("u1", "C")
         ranges, out = np.tile(np.float32([1, 0]), (rows, 1)), np.empty((rows, width), np.float32)
-        run(*(a.ctypes.data for a in (x, ranges, *matrix, out)), rows, depth // 16, width // 32)
+        run(*(a.ctypes.data for a in (x, ranges, *matrix[:3], out)), rows, depth // 16, width // 32)
         assert (out == (x.astype(int) - 128) @ weights).all()
 
 
@@ -101,7 +101,7 @@ def test_a_product_is_near_the_real_one(rows, depth, width):
     rng = np.random.default_rng(0)
     x, weights, bias = (rng.standard_normal(s) for s in [(rows, depth), (depth, width), width])
     x *= 10 ** rng.uniform(-3, 3, (rows, 1))
-    error = product(x, quantise(weights, bias), width) - (x @ weights + bias)
+    error = product(x, quantise(weights, bias)) - (x @ weights + bias)
     assert error.shape == (rows, width)
     assert (np.abs(error) <= 1e-6 + 0.06 * np.linalg.norm(x, axis=1, keepdims=True)).all()
 
@@ -116,7 +116,12 @@ def test_the_integer_tape_follows_the_real_one_whatever_the_batch():
 
     def states(tape, ids, starts):
         x = tape.linear(tape.embed("features", ids), "in")
-        return tape.bilstm(tape.gather((table, ids[:, :1] % 30), onto=x), "recurrent", starts, 0)
+        return tape.bilstm(
+            tape.gather((table, ids[:, :1]), (table, ids[:, 1:2] % 30), onto=x),
+            "recurrent",
+            starts,
+            0,
+        )
 
     tape = IntegerTape(SavedWeights(packed, ""))
     together = states(tape, ids, starts).value
