@@ -103,8 +103,9 @@ def read_input(
             files = [file for file in files if file in others and _is_document(file)]
             for file in sorted(others.keys() - files):
                 on_skip(others[file])
+        depth = len(Path(path).parts)
         for file in files:
-            name = file.relative_to(path).as_posix()
+            name = "/".join(file.parts[depth:])
             try:
                 for number, found in enumerate(read(file, format), 1):
                     if id_column is None:
