@@ -10,7 +10,8 @@ lazy from matplotlib.figure import Figure
 from ccg.base.files import StrPath, atomic_write
 from ccg.base.progress import Progress, silent
 from evaluation.data.datasets import load
-from evaluation.experiments.runs import ENGLISH, Outcome
+from evaluation.experiments.english import weblogs
+from evaluation.experiments.runs import ENGLISH, Outcome, Run
 from evaluation.report import Report
 from evaluation.significance import interval, paired_bootstrap
 
@@ -18,6 +19,10 @@ _CORPUS_ALONE = replace(ENGLISH, name="ewt-spans-no-examples", examples=False)
 _CURVE = [
     replace(_CORPUS_ALONE, name=f"ewt-spans-{n}", sentences=n) for n in (100, 300, 1000, 3000)
 ]
+_START = replace(_CURVE[-1], name="ewt-no-weblogs", weblogs=False)
+_ADAPTED = Run(
+    "ewt-adapted", ENGLISH.corpus, ENGLISH.given, sentences=300, weblogs=True, start=_START
+)
 _ABLATIONS = (
     ("The frame files' examples", ENGLISH, _CORPUS_ALONE),
     (
@@ -37,6 +42,8 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
             full, less = (Outcome(r, folder, progress).arguments() for r in runs)  # type: ignore[arg-type]
             rows.append([title, full.f1, less.f1, paired_bootstrap(full, less)])
         report.table("EWT dev, exact span F1", ["Resource", "With", "Without", "It adds"], rows)
+    with report.section("Adapting a model"):
+        add_adaptation(report, folder, progress)
     with report.section("Training size"):
         curve = [*_CURVE, _CORPUS_ALONE]
         scores = [interval(Outcome(r, folder, progress).arguments()) for r in curve]
@@ -45,6 +52,15 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
         _plot(sizes, scores, Path(folder, "learning-curve.svg"))
         report.text("![F1 against training size](learning-curve.svg)")
     return report.write(folder)
+
+
+def add_adaptation(report: Report, folder: StrPath, progress: Progress) -> None:
+    outcomes, rows = [Outcome(r, folder, progress) for r in (_START, _ADAPTED)], []
+    for name, inside in (("Weblogs", True), ("The rest", False)):
+        before, after = (x.arguments(x.on(weblogs(x.gold, inside))) for x in outcomes)
+        rows.append([name, before.f1, after.f1, paired_bootstrap(after, before)])
+    title = "A model of 3,000 sentences with no weblogs, after --start-from on 300 of theirs"
+    report.table(title, ["EWT dev", "Before", "After", "Gain"], rows)
 
 
 def _plot(sizes: Sequence[int], scores: Sequence[Any], path: Path) -> None:

@@ -36,6 +36,11 @@ def newswire() -> list[Sentence]:
     return not_quoting(section, read_examples(find("frames")), share=0.1)
 
 
+def weblogs(corpus: Sequence[Sentence], inside: bool = True) -> list[Sentence]:
+    """EWT's sentences that come from weblogs, or else the others."""
+    return [s for s in corpus if (s.id or "").startswith("weblog") == inside]
+
+
 def lower_case(corpus: Sequence[Sentence]) -> list[Sentence]:
     """The corpus in lower case, and without its final marks."""
     cut = (

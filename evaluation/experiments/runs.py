@@ -30,6 +30,8 @@ class Run:
     frames: bool = False  # and the irregular forms
     examples: bool = False  # those of the frame files
     sentences: int | None = None  # train on this many
+    weblogs: bool | None = None  # train on EWT's weblogs alone, or on all but them
+    start: Run | None = None
     passes: int | None = None
     encoder: str | None = None
     teacher: Run | None = None
@@ -73,6 +75,8 @@ def _train(run: Run, folder: StrPath, progress: Progress, path: Path) -> None:
     if run.encoder and not find_spec("transformers"):
         raise MissingCorpus("it needs the extra `transformers`")
     corpus = load(run.corpus.format("train"))
+    if run.weblogs is not None:
+        corpus = english.weblogs(corpus, run.weblogs)
     if run.sentences:  # evenly spaced, since the corpus is in order of genre
         corpus = [corpus[k * len(corpus) // run.sentences] for k in range(run.sentences)]
     checkpoint = Path(folder, "models", f"{run.name}.checkpoint")
@@ -84,6 +88,7 @@ def _train(run: Run, folder: StrPath, progress: Progress, path: Path) -> None:
         examples=english.examples()[0] if run.examples else None,
         raw_text=run.text() if run.teacher else None,
         teacher=kept_model(run.teacher, folder, progress).path if run.teacher else None,
+        start_from=kept_model(run.start, folder, progress).path if run.start else None,
         encoder=run.encoder,
         passes=run.passes,
         checkpoint=checkpoint,
