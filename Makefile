@@ -16,12 +16,12 @@ help:
 	@echo "make data         download the English Web Treebank's roles and the frame files"
 	@echo "make bench        time the parser, taggers and labeller beside their peers"
 	@echo "make soak         label from eight threads for five minutes; nothing may change"
-	@echo "make results      score the forest method on English, Latvian and Finnish"
-	@echo "make ablations    measure what the forest, the lexicon and the vectors add"
+	@echo "make results      score the roles and the grammar on English, Latvian and Finnish"
+	@echo "make ablations    measure what examples, vectors, adapting and more sentences add"
 	@echo "make boxwell      reproduce Boxwell et al. 2011"
 	@echo "make chen-rambow  reproduce Chen and Rambow 2003"
 	@echo "make compare      put every method side by side"
-	@echo "make model        rebuild the bundled English model"
+	@echo "make model        rebuild the bundled English model; ROLECALL_TEXT=folder names its text"
 	@echo "make clean        remove .venv and build products; keep data/ and results/"
 
 $(VENV)/.installed: pyproject.toml
@@ -61,6 +61,7 @@ bench: $(VENV)/.extra-spacy
 soak: $(VENV)/.installed
 	$(ROLECALL) bench soak
 
+results model: $(VENV)/.extra-transformers
 $(EXPERIMENTS): $(VENV)/.extra-experiments
 	$(ROLECALL) experiment $@
 
