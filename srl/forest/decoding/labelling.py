@@ -20,7 +20,7 @@ from srl.sentence import Frame, Sentence
 lazy from srl.forest.syntax.grammar import LearnedGrammar
 lazy from srl.forest.syntax.projection import Phrases
 
-_MOST_PAIRS = 20_000  # scored at once; this bounds memory on very long sentences
+_MOST_PAIRS = 12_000  # scored at once; this bounds memory on very long sentences
 _DOUBTFUL = 0.2  # a proposed predicate is at least this share of the way to the bar
 
 

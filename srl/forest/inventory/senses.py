@@ -23,6 +23,7 @@ SENSE_FEATURES = 7
 _ROW = struct.Struct(f"={SENSE_FEATURES + 2}i")
 _BITS: Mapping[str | None, int] = frozendict({n: 1 << k for k, n in enumerate("0123456789A")})
 _SENSE = re.compile(r"(.+)\.([^.]+)")
+_GIST = re.compile(r"\w{1,5}")
 _ROUTES = ("lemma", "irregular", "itself", "rule")  # from a word to the lemma of a sense
 _RAREST = 7  # a sense is at most 2 ** this times rarer than its commonest rival
 
@@ -51,6 +52,12 @@ def number_bit(number: str | None) -> int:
 def _split(sense: str) -> tuple[str, str]:
     match = _SENSE.fullmatch(sense)
     return (match[1], match[2]) if match else (sense, "")
+
+
+def _gist(number: str, description: str | None) -> str | None:
+    """Verbs whose ARG2 is an "instrument" treat "with" alike, however rare each of them is."""
+    start = description and _GIST.match(description.lower())
+    return f"role {number} {start[0]}" if start else None
 
 
 def _lemma(sentence: Sentence, predicate: int, sense: str) -> str:
@@ -99,7 +106,8 @@ class Senses:
         self.lemmas = Lemmatizer(**self.lemmatizer)
         self._known = _Either(self.aliases, self.by_lemma)
         self._rows = positions(self.rows)
-        self._describe = lru_cache(1 << 13)(self._summarise)
+        self._listed = len(self.aliases)
+        self._describe = lru_cache(1 << 14)(self._summarise)
         self._candidates = lru_cache(1 << 15)(self._look_up)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -198,7 +206,7 @@ class Senses:
 
     def word_features(self, word: str) -> list[str | None]:
         """What the frame files say of a lower-case word. It holds for unseen words as well."""
-        if not self.aliases:
+        if not self._listed:
             return []
         guesses = [word, *self.lemmas.irregular.get(word, ()), *self.lemmas.guesses(word)]
         lemmas = list(filter(self.aliases.get, guesses))
@@ -207,14 +215,12 @@ class Senses:
     def _summarise(self, lemmas: tuple[str, ...]) -> list[str | None]:
         found = [self.aliases.get(lemma, {}) for lemma in lemmas]
         plain = {s: pos for senses in found for s, pos in senses.items() if "_" not in s}
-        kinds = "".join(sorted(set("".join(plain.values()))))
-        first = self.roles[min(plain)] if plain else {}
-        # Verbs whose ARG2 is an "instrument" treat "with" alike, however rare each of them is.
-        gists = [(n, re.match(r"\w*", first.get(n, "").lower())) for n in "23"]
+        first = self.roles.get(min(plain), {}) if plain else {}
         return [
-            f"kinds {kinds}",
+            "kinds " + "".join(sorted(set("".join(plain.values())))),
             "roles " + "".join([n for n, text in first.items() if text]),
-            *[f"role {n} {gist[0][:5]}" if gist and gist[0] else None for n, gist in gists],
+            _gist("2", first.get("2")),
+            _gist("3", first.get("3")),
         ]
 
     def candidates(self, sentence: Sentence, predicate: int) -> Sequence[Candidate]:
@@ -225,34 +231,36 @@ class Senses:
         found, phrasal = self._candidates(word, lemma.lower() if lemma and lemma != "_" else None)
         if not phrasal:
             return found
-        near = {w.lower() for w in sentence.words[predicate + 1 : predicate + PARTICLE_REACH]}
-        return [c for c in found if c.particle is None or c.particle in near] or found
+        near = {None, *map(str.lower, sentence.words[predicate + 1 : predicate + PARTICLE_REACH])}
+        return [c for c in found if c.particle in near] or found
 
     def _analyses(self, word: str, given: str | None) -> dict[str, str]:
         """The lemmas with senses that a word may be a form of, each with its route."""
-        lemmas = self.lemmas
+        lemmas, known = self.lemmas, self._known
         routes = [(given or lemmas.known.get(word), "lemma"), (word, "itself")]
-        if given not in self._known:
+        if not (given and given in known):
             routes += [(lemma, "irregular") for lemma in lemmas.irregular.get(word, ())]
-            guesses = [g for g in lemmas.guesses(word) if g in self._known and g != word]
-            routes += [(guess, "rule") for guess in guesses[: 0 if given else 1]]
-        return {lemma: route for lemma, route in reversed(routes) if lemma in self._known}
+        if not given:
+            guesses = (guess for guess in lemmas.guesses(word) if guess != word and guess in known)
+            routes.append((next(guesses, None), "rule"))
+        return {lemma: route for lemma, route in reversed(routes) if lemma and lemma in known}
 
     def _look_up(self, word: str, given: str | None) -> tuple[tuple[Candidate, ...], bool]:
         """A word's candidates, and whether any needs a particle."""
         own, analyses = self.by_word.get(word, []), self._analyses(word, given)
-        sources: dict[str, list[str]] = {sense: [] for sense in own}
+        # By sense: the lemmas that lead to it, with the parts of speech that the frame files give.
+        sources: dict[str, dict[str, str]] = {sense: {} for sense in own}
         for lemma in reversed(analyses):
-            for sense in [*self.by_lemma.get(lemma, ()), *sorted(self.aliases.get(lemma, ()))]:
-                sources.setdefault(sense, []).append(lemma)
+            aliases = self.aliases.get(lemma, {})
+            for sense in [*self.by_lemma.get(lemma, ()), *sorted(aliases)]:
+                sources.setdefault(sense, {})[lemma] = aliases.get(sense, "")
         # One use less, or a sense would be common in just the sentences that it is learned from.
         uses = {sense: max(self.counts.get(sense, 0) - 1, 0) + 0.5 for sense in sources}
         most, found = max(uses.values(), default=1), []
-        for sense, lemmas in sources.items():
+        for sense, kinds in sources.items():
             name, number = _split(sense)
-            kinds = {lemma: self.aliases.get(lemma, {}).get(sense, "") for lemma in lemmas}
-            listed = [lemma for lemma in lemmas if kinds[lemma]] or lemmas or [given or word]
-            verb = next((lemma for lemma in listed if "v" in kinds.get(lemma, "")), listed[0])
+            listed = [lemma for lemma in kinds if kinds[lemma]] or [*kinds] or [given or word]
+            verb = ([lemma for lemma in kinds if "v" in kinds[lemma]] or listed)[0]
             lemma = word if word in listed else listed[0]
             particle = self.particles.get(f"{lemma} {sense}")
             if "_" in name and not (self.particles and kinds.get(lemma)):
@@ -262,7 +270,8 @@ class Senses:
             names = (
                 sense,
                 "phrasal" if particle else "",
-                *[f"{analyses.get(x, 'lemma')} {kinds.get(x, '')}" for x in (lemma, verb)],
+                analyses.get(lemma, "lemma") + " " + kinds.get(lemma, ""),
+                analyses.get(verb, "lemma") + " " + kinds.get(verb, ""),
                 "." + number,
                 "commonest" if own[:1] == [sense] else "",
                 f"rarer {min(round(math.log2(most / uses[sense])), _RAREST)}",
@@ -280,7 +289,7 @@ class Senses:
         self, sense: str, particle: str | None, lemma: str, verb: str, rows: Iterable[int]
     ) -> Candidate:
         listed = self.roles.get(sense)
-        legal = sum(map(number_bit, listed)) if listed else -1
+        legal = sum(map(_BITS.get, listed, repeat(0))) if listed else -1
         row = _ROW.pack(*rows, legal, word_key(particle) if particle else -1)
         return Candidate(sense, particle, lemma, verb, row)
 

@@ -20,6 +20,7 @@ PARTICLE = "V"  # the role of a predicate's other words
 FEATURES = 18  # embeddings summed for a word; the first two, word and lemma, identify it
 _MOST_TAGS = 150  # values of one attribute
 _MOST_ATTRIBUTES = 16
+_LENGTHS = tuple(f"length {n}" for n in range(13))
 _DIGIT = re.compile(r"\d")
 _ROW = struct.Struct(f"={FEATURES + 6}i")
 PLAIN = str.maketrans("’‘“”", "''\"\"")
@@ -58,6 +59,12 @@ def _runs(kinds: str) -> str:
     return "".join([kind for kind, _ in groupby(kinds.split("\0"))][:4])
 
 
+def _shape(word: str) -> str:
+    if word.isascii() and word.isalpha() and word[1:].islower():  # most words
+        return "shape Ll" if word.islower() else "shape LuLl"
+    return "shape " + _runs(word[:20].translate(_KINDS))
+
+
 def _attributes(pos: str | None, feats: str | None) -> dict[str, str]:
     pairs = (feature.partition("=") for feature in (feats or "").split("|"))
     found = {name: value for name, _, value in pairs if name not in ("", "_")}
@@ -79,10 +86,16 @@ def _word_features(word: str, lemma: str | None, senses: Senses) -> list[str | N
         lemma and "lemma " + _DIGIT.sub("0", lemma),
         lemma and "ending " + lemma[-3:],  # derivation shows valency
         lemma and "ending " + lemma[-5:],
-        "shape " + _runs(word[:20].translate(_KINDS)),
-        *["suffix " + lower[-n:] if size > n else None for n in (1, 2, 3, 4)],
-        *["prefix " + lower[:n] if size >= n else None for n in (2, 3, 4, 6)],
-        f"length {min(len(word), 12)}",
+        _shape(word),
+        "suffix " + lower[-1:] if size > 1 else None,
+        "suffix " + lower[-2:] if size > 2 else None,
+        "suffix " + lower[-3:] if size > 3 else None,
+        "suffix " + lower[-4:] if size > 4 else None,
+        "prefix " + lower[:2] if size >= 2 else None,
+        "prefix " + lower[:3] if size >= 3 else None,
+        "prefix " + lower[:4] if size >= 4 else None,
+        "prefix " + lower[:6] if size >= 6 else None,
+        _LENGTHS[min(len(word), len(_LENGTHS) - 1)],
         *senses.word_features(lower),
     ]
 
@@ -217,15 +230,18 @@ class Vocabulary:
         lower = word.lower()
         if self.tables["lemmas"]:
             lemma = lemma.lower() if lemma and lemma != "_" else self.senses.lemma(lower)
-        ids = list(map(self._features.get, _word_features(word, lemma, self.senses), repeat(-1)))
+        names = _word_features(word, lemma, self.senses)
+        names += [None] * (FEATURES - len(names))
         stem = lemma or self.senses.lemmas.known.get(lower, lower)
-        keys = (lower, stem, lower[-3:], stem[-3:])
+        key, end = word_key(lower), word_key(lower[-3:])
         return _ROW.pack(
-            *ids,
-            *[-1] * (FEATURES - len(ids)),
+            *map(self._features.get, names, repeat(-1)),
             self._vectors.get(lower, self._no_vector),
-            *map(word_key, keys),
-            not any(map(str.isalnum, word)),
+            key,
+            key if stem == lower else word_key(stem),
+            end,
+            end if stem == lower else word_key(stem[-3:]),
+            not (word.isalnum() or any(map(str.isalnum, word))),
         )
 
     def _encode_tags(self, pos: str | None, feats: str | None) -> bytes:
