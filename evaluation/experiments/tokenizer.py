@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, batched, pairwise
+from itertools import accumulate, batched, groupby, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,6 +42,11 @@ def scores(tokenizer: Tokenizer, corpus: Sequence[Sentence], lines: list[str]) -
         "Token F1, EWT dev run together": _f1(_words(corpus, texts), _offsets(found)),
         "Sentence F1, EWT dev run together": _f1(_spans(texts), _sentences(found)),
     }
+    documents = groupby(corpus, lambda sentence: (sentence.id or "").rpartition("-")[0])
+    found = tokenizer.split("\f".join(" ".join(s.text or "" for s in d) for _, d in documents))
+    rows["Sentence F1, EWT dev, a paragraph for each document"] = _f1(
+        _spans(texts), _sentences(found)
+    )
     if not lines:
         return rows
     paragraphs = [" ".join(batch) for batch in batched(lines, _PARAGRAPH, strict=False)]

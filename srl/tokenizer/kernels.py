@@ -29,14 +29,16 @@ from srl.tokenizer.characters import (
     UPPER,
 )
 
-START, END, HASH, KIND, SHAPE, SUFFIX, ENTRY = range(7)  # from `read_words`
-# WORD is the hash of a common word, and USAGE what the lexicon counted. ENDING says how a sentence
-# would end after the word, and OPENING how one would begin with it. BEHIND and AHEAD are the
-# distances to the terminals on each side, LEAD the word after the one and GOAL the other.
-PARAGRAPH, WORD, USAGE, CASE, ENDING, OPENING, BEHIND, AHEAD, LEAD, GOAL, NESTED = range(7, 18)
-# CAPITALS has a bit for each of the last six words, and STYLE is the kind of the LEAD.
-CAPITALS, STYLE, JOINS = 18, 19, 20
-COLUMNS = 21
+START, END, HASH, KIND, SHAPE, SUFFIX, ENTRY, PARAGRAPH = range(8)
+WORD, USAGE, CASE = 8, 9, 10  # the hash, unless the word is rare; parts of the entry
+NESTED = 11  # whether it is in brackets, and in quotes
+OPENING, ENDING = 12, 13  # how a sentence would begin with it, and end with it
+DOTTED = 14  # how one would end with it and a period
+JOINS = 15  # where this period belongs to the word before
+BEHIND, AHEAD = 16, 17  # how far the terminal on each side is
+LEAD, STYLE, GOAL = 18, 19, 20  # WORD and KIND just after the one; KIND of the other
+CAPITALS = 21  # a bit for each of the last six words
+COLUMNS = 22
 
 # Endings. Those from FULL_STOP on are terminals; a CLOSED one has a quote or bracket after it.
 PLAIN, UNFINISHED, LIST_MARKER, TITLE, INITIAL, ABBREVIATION, DOUBTFUL = range(7)
@@ -50,6 +52,13 @@ SOMETIMES, ABBREVIATES, PRECEDES = 1, 2, 3  # what a period after the word does
 INSIDE, ALWAYS = 1, 2  # where a period joins its word: inside a sentence, or even at its end
 
 _MIX = 0x5851F42D4C957F2D
+_FAR = np.digitize(np.arange(17), [1, 2, 3, 4, 5, 6, 9, 16])
+_OPENINGS = np.full(SPACE, OTHER)  # by kind
+_OPENINGS[[LOWER, UPPER, DIGIT]] = SMALL, CAPITAL, NUMBER
+_OPENINGS[[STOP, DOTS, MARK, COMMA, COLON, CLOSER, EMOJI]] = NEVER
+_CLOSED = np.full(CLOSED_EXCLAMATION + 1, CLOSED_STOP)  # by the ending before a closer or footnote
+_CLOSED[[EXCLAMATION, CLOSED_EXCLAMATION]] = CLOSED_EXCLAMATION
+_CLOSED[:DOUBTFUL] = ABBREVIATION
 
 
 @jit
@@ -124,120 +133,125 @@ def read_words(
 
 
 @jit
-def look_behind(words: np.ndarray, initials: bool, ordinals: bool) -> None:
-    """Fill the columns that depend on the words before; PARAGRAPH must be filled."""
-    ending = behind = lead = brackets = quoted = capitals = period = joins = previous = style = 0
+def describe_words(words: np.ndarray, initials: bool, ordinals: bool) -> None:
+    """Fill the columns from WORD to JOINS, and let each quote's KIND say whether it opens."""
+    brackets = quoted = 0  # each counts down, so that a stray one is forgotten
     for i in range(len(words)):
-        kind, entry, size = words[i, KIND], words[i, ENTRY], words[i, END] - words[i, START]
-        if i == 0 or words[i, PARAGRAPH] != words[i - 1, PARAGRAPH]:
-            ending, behind, lead, brackets, quoted, capitals = FULL_STOP, 0, 0, 0, 0, 0
-            previous, style = SPACE, 0
-        glued = previous != SPACE and words[i - 1, END] == words[i, START]
+        row = words[i]
+        kind, entry, size = row[KIND], row[ENTRY], row[END] - row[START]
+        if row[PARAGRAPH] != words[i - 1, PARAGRAPH]:
+            brackets = quoted = 0
         if QUOTE <= kind <= RIGHT_QUOTE:
-            if glued != (i + 1 < len(words) and words[i + 1, START] == words[i, END]):
-                opens = not glued
-            else:
-                opens = kind == LEFT_QUOTE or (kind == QUOTE and not glued and quoted == 0)
+            before = words[i - 1, END] == row[START]
+            after = i + 1 < len(words) and words[i + 1, START] == row[END]
+            opens = after
+            if before == after:
+                opens = kind == LEFT_QUOTE or (kind == QUOTE and not before and quoted == 0)
             kind, quoted = (OPENER, 60) if opens else (CLOSER, 0)
-        elif kind in (OPENER, CLOSER):
-            brackets = 40 if kind == OPENER else 0
-        brackets, quoted = brackets - (brackets > 0), quoted - (quoted > 0)  # strays are forgotten
+        elif OPENER <= kind <= CLOSER:
+            brackets = 40 * (kind == OPENER)
+        brackets, quoted = brackets - (brackets > 0), quoted - (quoted > 0)
+        row[KIND], row[NESTED] = kind, 2 * (brackets > 0) + (quoted > 0)
+        row[WORD] = row[HASH] * ((entry & 3 >= 2) | (kind >= DIGIT))
+        row[USAGE], row[CASE] = entry >> FIRST & 63, (entry & 31) << 5 | kind
+        row[OPENING] = _OPENINGS[kind]
+        if kind == UPPER and 0 < entry >> CAPITALISED & 7 <= 2:
+            row[OPENING] = STARTER
 
-        opening, fresh = OTHER, ending >= FULL_STOP or previous == COLON
-        if kind == UPPER:
-            opening = STARTER if 0 < entry >> CAPITALISED & 7 <= 2 else CAPITAL
-        elif kind in (LOWER, DIGIT):
-            opening = SMALL if kind == LOWER else NUMBER
-        elif STOP <= kind <= COLON or kind in (CLOSER, EMOJI):
-            opening = NEVER
-        if glued and not (
-            ending >= TITLE
-            and previous != OPENER
-            and (kind in (UPPER, UNSPACED) or words[i, SHAPE] > 127 and kind == OPENER)
-        ):
-            opening = NEVER
-
-        words[i, JOINS] = 0
-        if kind == STOP and glued and previous <= DIGIT:
-            ending, words[i, JOINS] = period, joins
-            if period == INITIAL and words[i - 1, OPENING] == STARTER:
-                words[i - 1, OPENING] = CAPITAL
-        elif STOP <= kind <= MARK:
-            spaced_dots = previous == STOP
-            ending = EXCLAMATION if kind == MARK else ELLIPSIS
-            ending = FULL_STOP if kind == STOP and not spaced_dots else ending
-        elif (kind == BULLET and fresh and not glued and size == 1) or (
-            kind == CLOSER and glued and LIST_MARKER in (ending, period)
-        ):
-            ending = LIST_MARKER
-        elif ending > LIST_MARKER and (
-            kind in (EMOJI, CLOSER)
-            or (glued and opening == NEVER and kind == OPENER)
-            or (glued and kind == DIGIT and previous == OPENER)
-        ):  # closers and footnote marks leave the sentence ended
-            if ending == DOUBTFUL:
-                words[i - 1, JOINS] = 0
-            if ending in (EXCLAMATION, CLOSED_EXCLAMATION):
-                ending = CLOSED_EXCLAMATION
-            else:
-                ending = CLOSED_STOP if ending >= DOUBTFUL else ABBREVIATION
-        else:
-            ending = UNFINISHED if kind == OPENER or 0 < entry >> LAST & 7 <= 2 else PLAIN
-
-        # What a period after this word would be.
         listed = entry >> (PERIOD + 2 * (kind == UPPER)) & 3
-        dotted = (
-            size <= 7 and (words[i, SUFFIX] >> 16 & 0xFFFF == 46) and words[i, SUFFIX] & 0xFFFF > 57
-        )
-        period, joins = FULL_STOP, 0
+        dotted = (size <= 7) & (row[SUFFIX] >> 16 & 0xFFFF == 46) & (row[SUFFIX] & 0xFFFF > 57)
         if kind == DIGIT:
-            period, joins = (DOUBTFUL, INSIDE) if ordinals else (FULL_STOP, 0)
-        elif listed >= ABBREVIATES and (size > 1 or kind != UPPER):
-            period, joins = TITLE if listed == PRECEDES else ABBREVIATION, ALWAYS
-        elif dotted or (size == 1 and kind == UPPER):
-            period, joins = INITIAL, initials * (ALWAYS if dotted else INSIDE)
-        elif listed or (entry & 3 == 0 and size <= 6) or (size == 1 and kind == LOWER):
-            period, joins = DOUBTFUL, initials * INSIDE
-        if fresh and not glued and (kind == DIGIT and size <= 2 or kind == LOWER and size == 1):
-            period = LIST_MARKER
-
-        word = words[i, HASH] if entry & 3 >= 2 or kind >= DIGIT else 0
-        if kind <= DIGIT:
-            capitals = (capitals << 1 | (kind == UPPER)) & 63
-            if behind == 0:
-                lead, style = word, kind
-            behind += 1
-        words[i, KIND], words[i, WORD], words[i, CAPITALS] = kind, word, capitals
-        words[i, USAGE] = entry >> FIRST & 63
-        words[i, CASE] = (entry & 31) << 5 | kind
-        words[i, ENDING], words[i, OPENING], words[i, LEAD] = ending, opening, lead
-        words[i, BEHIND] = behind if behind < 6 else 6 if behind < 9 else 7 if behind < 16 else 8
-        words[i, NESTED], words[i, STYLE] = 2 * (brackets > 0) + (quoted > 0), style
-        if ending >= FULL_STOP or (ending == DOUBTFUL and behind > 2):
-            behind = 0
-        previous = kind
+            row[DOTTED], row[JOINS] = DOUBTFUL if ordinals else FULL_STOP, ordinals * INSIDE
+        elif size == 1 and kind == UPPER:
+            row[DOTTED], row[JOINS] = INITIAL, initials * INSIDE
+        elif listed >= ABBREVIATES:
+            row[DOTTED], row[JOINS] = TITLE if listed == PRECEDES else ABBREVIATION, ALWAYS
+        elif dotted:
+            row[DOTTED], row[JOINS] = INITIAL, initials * ALWAYS
+        elif (listed > 0) | (size == 1) | ((entry & 3 == 0) & (size <= 6)):
+            row[DOTTED], row[JOINS] = DOUBTFUL, initials * INSIDE
+        else:
+            row[DOTTED] = FULL_STOP
 
 
 @jit
-def look_ahead(words: np.ndarray) -> None:
-    """Fill AHEAD and GOAL, and let a quote or bracket open a sentence as its next word would."""
+def find_endings(words: np.ndarray) -> None:
+    """Fill ENDING, move JOINS from words to their periods, and forbid breaks inside chunks."""
+    ending = previous = joins = 0
+    for i in range(len(words)):
+        row, last = words[i], words[i - 1]
+        kind, size = row[KIND], row[END] - row[START]
+        if i == 0 or row[PARAGRAPH] != last[PARAGRAPH]:
+            ending, previous = FULL_STOP, SPACE
+        glued = (previous != SPACE) & (last[END] == row[START])
+        wide = (kind == UNSPACED) | ((kind == OPENER) & (row[SHAPE] > 127))
+        if glued and not ((ending >= TITLE) & (previous != OPENER) & (wide | (kind == UPPER))):
+            row[OPENING] = NEVER
+        if kind == DIGIT and previous == STOP and last[JOINS]:
+            stem = words[i - 2]
+            if ending > TITLE and stem[ENTRY] >> (PERIOD + 2 * (stem[KIND] == UPPER)) & 3:
+                ending = last[ENDING] = TITLE  # "No. 5"
+        fresh = ((ending >= FULL_STOP) | (previous == COLON)) & (not glued)
+        if fresh & (((kind == DIGIT) & (size <= 2)) | ((kind == LOWER) & (size == 1))):
+            row[DOTTED] = LIST_MARKER
+
+        joins, row[JOINS] = row[JOINS], joins * ((kind == STOP) & glued & (previous <= DIGIT))
+        footnote = glued & ((kind == OPENER) | ((kind == DIGIT) & (previous == OPENER)))
+        if (kind == STOP) & glued & (previous <= DIGIT):
+            ending = last[DOTTED]
+            if ending == INITIAL and last[OPENING] == STARTER:  # "J. A. Smith"
+                last[OPENING] = CAPITAL
+        elif kind == MARK:
+            ending = EXCLAMATION
+        elif STOP <= kind <= DOTS:
+            ending = ELLIPSIS if (kind == DOTS) | (previous == STOP) else FULL_STOP
+        elif ((kind == BULLET) & fresh & (size == 1)) | (
+            (kind == CLOSER) & glued & ((ending == LIST_MARKER) | (last[DOTTED] == LIST_MARKER))
+        ):
+            ending = LIST_MARKER
+        elif ending > LIST_MARKER and (
+            (kind == CLOSER) | (kind == EMOJI) | (footnote & (row[OPENING] == NEVER))
+        ):
+            if ending == DOUBTFUL and previous == STOP:
+                last[JOINS] = 0
+            ending = _CLOSED[ending]
+        else:
+            unfinished = (kind == OPENER) | (0 < row[ENTRY] >> LAST & 7 <= 2)
+            ending = UNFINISHED if unfinished else PLAIN
+        row[ENDING], previous = ending, kind
+
+
+@jit
+def measure_context(words: np.ndarray) -> None:
+    """Fill the columns from BEHIND on, and give a quote or bracket its next word's OPENING."""
+    behind = lead = style = capitals = 0
+    for i in range(len(words)):
+        row = words[i]
+        if row[PARAGRAPH] != words[i - 1, PARAGRAPH]:
+            behind = lead = style = capitals = 0
+        if row[KIND] <= DIGIT:
+            capitals = (capitals << 1 | (row[KIND] == UPPER)) & 63
+            if behind == 0:
+                lead, style = row[WORD], row[KIND]
+            behind += behind < 16
+        row[BEHIND], row[LEAD], row[STYLE], row[CAPITALS] = _FAR[behind], lead, style, capitals
+        if row[ENDING] >= FULL_STOP - (behind > 2):
+            behind = 0
     ahead = goal = following = 0
+    paragraph = -1
     for i in range(len(words) - 1, -1, -1):
-        kind = words[i, KIND]
-        if i + 1 == len(words) or words[i, PARAGRAPH] != words[i + 1, PARAGRAPH]:
-            ahead, goal, following = 0, 0, OTHER
-        if STOP <= kind <= MARK and words[i, ENDING] >= DOUBTFUL:
-            ahead, goal = 0, kind
-        ahead += kind <= DIGIT
-        if kind == OPENER and words[i, OPENING] != NEVER:
-            words[i, OPENING] = following
-        elif kind != OPENER:
-            following = OTHER if kind > DIGIT else CAPITAL if kind >= UPPER else SMALL
-            following = NUMBER if kind == DIGIT else following
-            if kind == UPPER and 0 < words[i, ENTRY] >> CAPITALISED & 7 <= 2:
-                following = STARTER
-        words[i, AHEAD] = ahead if ahead < 6 else 6 if ahead < 9 else 7 if ahead < 16 else 8
-        words[i, GOAL] = goal
+        row = words[i]
+        if row[PARAGRAPH] != paragraph:
+            ahead, goal, following, paragraph = 0, 0, OTHER, row[PARAGRAPH]
+        if (STOP <= row[KIND] <= MARK) & (row[ENDING] >= DOUBTFUL):
+            ahead, goal = 0, row[KIND]
+        ahead += (row[KIND] <= DIGIT) & (ahead < 16)
+        row[AHEAD], row[GOAL] = _FAR[ahead], goal
+        if row[KIND] != OPENER:
+            starter = (row[KIND] == UPPER) & (0 < row[ENTRY] >> CAPITALISED & 7 <= 2)
+            following = STARTER if starter else _OPENINGS[row[KIND]]
+        elif row[OPENING] != NEVER:
+            row[OPENING] = following if following != NEVER else OTHER
 
 
 @jit

@@ -7,7 +7,7 @@ from itertools import pairwise
 from srl.tokenizer.characters import BULLETS, LINE_ENDS
 
 _END = rf"(?>\r\n|[{LINE_ENDS}])"
-PARAGRAPH_END = re.compile(rf"{_END}(?:(?<=[\f\u2029])|[^\S{LINE_ENDS}]*+{_END})")
+PARAGRAPH_END = rf"{_END}(?:(?<=[\f\u2029])|[^\S{LINE_ENDS}]*+{_END})"
 
 _QUOTE = re.compile(r" {0,3}(?:>(?=[\s>]|[^\W\d]|$) ?)+")
 _HEADING = re.compile(

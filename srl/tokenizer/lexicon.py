@@ -1,7 +1,7 @@
 """What the tokeniser knows of each word: 16 bits in a hash table that kernels can read."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,16 +37,27 @@ def describe(words: Sequence[str], lexicon: np.ndarray = EMPTY) -> np.ndarray:
     return rows
 
 
-def set_field(entries: Entries, words: Iterable[str], field: int, bits: int, value: int) -> None:
+def set_field(
+    entries: Entries,
+    words: Iterable[str],
+    field: int,
+    bits: int,
+    value: int,
+    at_least: bool = False,
+) -> None:
+    mask = (1 << bits) - 1 << field
     for key in describe(list(words))[:, k.HASH].tolist():
-        entries[key] = entries.get(key, 0) & ~((1 << bits) - 1 << field) | value << field
+        entry = entries.get(key, 0)
+        entries[key] = entry & ~mask | max(value << field, entry & mask if at_least else 0)
 
 
-def set_period(entries: Entries, words: Iterable[str], value: int) -> None:
+def set_period(
+    entries: Entries, words: Collection[str], value: int, at_least: bool = False
+) -> None:
     """Say what a period does after each word. One in lower case covers the capitalised form."""
-    words = list(words)
-    set_field(entries, [word for word in words if not word[:1].isupper()], k.PERIOD, 2, value)
-    set_field(entries, words, k.PERIOD + 2, 2, value)
+    lower = [word for word in words if not word[:1].isupper()]
+    set_field(entries, lower, k.PERIOD, 2, value, at_least)
+    set_field(entries, words, k.PERIOD + 2, 2, value, at_least)
 
 
 def habit_entries(habits: Habits) -> Entries:
@@ -74,8 +85,9 @@ def listed_abbreviations(common: set[str]) -> list[tuple[list[str], int]]:
 
 
 def add_listed(entries: Entries, lists: list[tuple[list[str], int]]) -> Entries:
+    """A doubtful word that was counted as an abbreviation stays one."""
     for words, period in lists:
-        set_period(entries, words, period)
+        set_period(entries, words, period, at_least=period == k.SOMETIMES)
     return entries
 
 

@@ -7,7 +7,7 @@ from ccg.base.files import StrPath, read_lines
 from srl.sentence import Sentence
 from srl.tokenizer.characters import TERMINALS
 
-_SAMPLE = 32_000_000  # characters in all
+_SAMPLE = 24_000_000  # characters in all
 _LEAST = 100_000  # characters from one file, so that a folder of many is not read in slivers
 _PROBE = 500  # lines that show a file's layout
 

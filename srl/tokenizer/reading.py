@@ -38,8 +38,9 @@ class Reader:
         k.read_words(chars, begins, self.lexicon, words)
         if len(paragraphs):
             words[:, k.PARAGRAPH] = np.searchsorted(paragraphs, words[:, k.START], "right")
-        k.look_behind(words, self.habits.initials, self.habits.ordinals)
-        k.look_ahead(words)
+        k.describe_words(words, self.habits.initials, self.habits.ordinals)
+        k.find_endings(words)
+        k.measure_context(words)
         return words
 
     def join_periods(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -28,10 +29,9 @@ _VERSION = 2
 _PREFIX = "tokenizer/"
 _WINDOW = 1 << 16  # characters that are split at once
 _MARGIN = 1 << 12  # those at a window's end, whose sentences wait for the text after them
-_BLANK_LINES = re.compile(rf"(?:[^\S{LINE_ENDS}]*+[{LINE_ENDS}])*+")
-_UP_TO_SPACE = re.compile(r"(?:.*\s)?", re.DOTALL)
-_UP_TO_LINE = re.compile(rf"(?:.*[{LINE_ENDS}])?", re.DOTALL)
-_UP_TO_PARAGRAPH = re.compile(rf"(?:.*{PARAGRAPH_END.pattern})?", re.DOTALL)
+_BLANK_LINES = rf"(?:[^\S{LINE_ENDS}]*+[{LINE_ENDS}])*+"
+_UP_TO_SPACE, _UP_TO_LINE = r"(?:.*\s)?", rf"(?:.*[{LINE_ENDS}])?"
+_UP_TO_PARAGRAPH = rf"(?:.*{PARAGRAPH_END})?"
 
 
 class Tokenizer:
@@ -43,11 +43,13 @@ class Tokenizer:
         self._splitter = splitter
 
     @classmethod
-    def learn(cls, corpus: Iterable[Sentence], raw_text: Sequence[StrPath] = ()) -> Self:
+    def learn(cls, corpus: Iterable[Sentence], raw_text: Sequence[StrPath] | StrPath = ()) -> Self:
         """Learn from sentences' words, from their `text` where they have it, and from text files.
 
         A file may be running text or a sentence a line. Only a sample from its start is read.
         """
+        if isinstance(raw_text, str | PathLike):
+            raw_text = [raw_text]
         sentences = [sentence for sentence in corpus if sentence.words]
         habits = learn_habits(sentences)
         first = cls(habits, *learn_splitter(habits, sentences))
@@ -128,6 +130,7 @@ class Tokenizer:
 
         A paragraph's sentences come as soon as the blank line after it does.
         """
+        ends_paragraph = re.compile(PARAGRAPH_END).search
         held: list[str] = []
         size = base = column = 0
         tail = ""  # the white space that the pieces so far end in
@@ -135,7 +138,7 @@ class Tokenizer:
             held.append(piece)
             size += len(piece)
             tail += piece
-            if size > _WINDOW or PARAGRAPH_END.search(tail):
+            if size > _WINDOW or ends_paragraph(tail):
                 text = "".join(held)
                 done, column = yield from self._complete(text, base, column)
                 held, size, base = [text[done:]], len(text) - done, base + done
@@ -191,9 +194,9 @@ class Tokenizer:
         return (places[starts], places[ends - 1] + 1, bounds) if spans else (starts, ends, bounds)
 
 
-def _reach(pattern: re.Pattern[str], text: str, start: int = 0, end: int | None = None) -> int:
+def _reach(pattern: str, text: str, start: int = 0, end: int | None = None) -> int:
     """The end of a pattern that can match nothing."""
-    match = pattern.match(text, start, len(text) if end is None else end)
+    match = re.compile(pattern, re.DOTALL).match(text, start, len(text) if end is None else end)
     assert match
     return int(match.end())
 

@@ -35,6 +35,7 @@ _LONGEST_MARKED = 1000
 BARE_PRIOR = -2.5
 _CUT = 0.5
 _LINE_HINT = 2.0  # what a chosen line break or a comma adds to the odds there
+_DOUBT, _NEARBY = 1.0, 100  # log odds; words
 _NONE = np.zeros(0, np.int64)
 
 
@@ -118,7 +119,7 @@ class Splitter(NamedTuple):
 
     def begins(self, words: np.ndarray, breaks: list[int], items: list[int]) -> np.ndarray:
         """Whether a sentence begins at each word. `breaks` and `items` are as in `Layout`."""
-        begins = self.odds(words) > 0
+        begins = decide(words, self.odds(words))
         lines = _words_at(words, breaks)
         if len(lines):
             begins[lines] |= _line_ends_sentence(words[lines - 1], words[lines])
@@ -143,6 +144,26 @@ class Splitter(NamedTuple):
         odds[1:] += _LINE_HINT * (words[:-1, k.KIND] == COMMA)
         odds[words[:, k.OPENING] == k.NEVER] = -30
         return best_cuts(odds)
+
+
+def decide(words: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """Whether a sentence begins at each word.
+
+    A writer who leaves out a terminal or a capital does so again nearby, and a careful one never
+    does. So a doubtful break without a terminal stands only near another careless one.
+    """
+    begins = odds > 0
+    doubtful = (np.abs(odds) < _DOUBT).nonzero()[0]
+    if len(doubtful):
+        unmarked = np.append(False, words[:-1, k.ENDING] < k.LIST_MARKER)
+        paragraphs, doubtful = words[:, k.PARAGRAPH], doubtful[unmarked[doubtful]]
+        careless = begins & (unmarked | (words[:, k.OPENING] == k.SMALL))
+        careless[1:] &= paragraphs[1:] == paragraphs[:-1]
+        before, own = np.append(0, careless.cumsum()), paragraphs[doubtful]
+        start = np.maximum(doubtful - _NEARBY, paragraphs.searchsorted(own))
+        end = np.minimum(doubtful + _NEARBY + 1, paragraphs.searchsorted(own, "right"))
+        begins[doubtful] = before[end] - before[start] > careless[doubtful]
+    return begins
 
 
 def _words_at(words: np.ndarray, places: list[int]) -> np.ndarray:

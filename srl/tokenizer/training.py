@@ -27,9 +27,9 @@ from srl.tokenizer.splitter import (
 )
 from srl.tokenizer.usage import Usage, count_usage, total, usage_entries
 
-_FOLDS = 4
-_WIDTH, _MARKED_ROWS, _BARE_ROWS = 32, 32_000, 10_000
-_PASSES, _RATE, _DROPOUT = 2, 0.3, 0.25
+_FOLDS = 6
+_WIDTH, _MARKED_ROWS, _BARE_ROWS = 48, 22_000, 6_000
+_PASSES, _RATE, _DROPOUT = 4, 0.3, 0.25
 _HALF_TRUSTED = 200_000  # characters of text at which the network counts half against the prior
 
 
@@ -53,9 +53,12 @@ _MARKED = _templates(
     [(k.CAPITALS, 5)],
     [(k.WORD, 0), (k.SHAPE, 0)],
     [(k.WORD, -1), (k.OPENING, 0)],
-    [(k.WORD, -2), (k.WORD, -1)],
-    [(k.WORD, -1), (k.WORD, 0)],
-    [(k.WORD, 0), (k.WORD, 1)],
+    [(k.USAGE, -1), (k.CASE, 0)],
+    [(k.CASE, 0), (k.USAGE, 0)],
+    [(k.CASE, -1), (k.CASE, 0)],
+    [(k.CASE, 0), (k.CASE, 1)],
+    [(k.BEHIND, -1), (k.CASE, 0)],
+    [(k.CAPITALS, -1), (k.BEHIND, -1)],
     [(k.SHAPE, -2), (k.SHAPE, -1), (k.SHAPE, 0)],
     [(k.SHAPE, -1), (k.SHAPE, 0), (k.SHAPE, 1)],
 )

@@ -10,12 +10,12 @@ from srl.tokenizer.lexicon import Entries
 
 _MOST_WORDS = 80_000
 
-# What is counted of a word. The last four come twice: for lower case, then for capitals.
-_ALL, _FIRST, _LAST, _INSIDE, _CAPITAL, _SEEN, _DOTTED, _JUDGED, _GOES_ON = range(9)
+# What is counted of a word. The last five come twice: for lower case, then for capitals.
+_ALL, _FIRST, _LAST, _INSIDE, _CAPITAL, _SEEN, _DOTTED, _JUDGED, _GOES_ON, _NAMES = range(10)
 
 
 Usage = tuple[np.ndarray, np.ndarray]  # words' hashes, and their counts [words, counts]
-_NO_USAGE = np.zeros(0, np.int64), np.zeros((0, 13), np.int32)
+_NO_USAGE = np.zeros(0, np.int64), np.zeros((0, 15), np.int32)
 
 
 def count_usage(words: np.ndarray, begins: np.ndarray, sure: bool) -> Usage:
@@ -30,11 +30,13 @@ def count_usage(words: np.ndarray, begins: np.ndarray, sure: bool) -> Usage:
     after = np.minimum(proper + 1, len(words) - 1)
     dotted = (kinds[after] == STOP) & (words[after, k.START] == words[proper, k.END])
     goes_on = dotted & ~last
+    opening = words[np.minimum(proper + 2, len(words) - 1), k.OPENING]
     if not sure:
-        goes_on &= words[np.minimum(proper + 2, len(words) - 1), k.OPENING] <= k.NUMBER
+        goes_on &= opening <= k.NUMBER
     upper = kinds[proper] == UPPER
     inside = ~first & (kinds[proper - 1] != OPENER) & (kinds[proper - 1] != COLON)
     periods = [np.ones_like(first), dotted, dotted if sure else goes_on, goes_on]
+    periods.append(goes_on & (opening == k.CAPITAL))
     columns = [periods[0], first, last, inside, inside & upper]
     columns += [column & case for case in (~upper, upper) for column in periods]
     return words[proper, k.HASH], np.stack(columns, axis=1)
@@ -69,19 +71,20 @@ def usage_entries(usage: Usage, known: Entries) -> Entries:
     before = np.array([known.get(key, 0) for key in keys.tolist()], np.int64)
     entries |= before & 1 << k.SPECIAL
     for case in (0, 1):
-        field, periods = k.PERIOD + 2 * case, counts[_SEEN + 4 * case :][:4]
-        entries |= _grade_period(periods, before >> field & 3) << field
+        field, periods = k.PERIOD + 2 * case, counts[_SEEN + 5 * case :][:5]
+        entries |= _grade_period(periods, before >> field & 3, capitals=case == 1) << field
     return known | dict(zip(keys.tolist(), entries.tolist(), strict=True))
 
 
-def _grade_period(counts: np.ndarray, before: np.ndarray) -> np.ndarray:
+def _grade_period(counts: np.ndarray, before: np.ndarray, capitals: bool) -> np.ndarray:
     """An abbreviation seldom goes without its period, and sentences go on after it."""
-    seen, dotted, judged, goes_on = counts
+    seen, dotted, judged, goes_on, names = counts
     attested = (goes_on >= 2) & (goes_on >= 0.3 * judged)
-    abbreviates = (attested & (dotted >= 0.6 * seen)) | (
-        (dotted >= 10) & (dotted >= 0.95 * seen) & (judged < 5)
-    )
-    leads = abbreviates & (judged >= 10) & (goes_on >= 0.98 * dotted)
+    abbreviates = attested & (dotted >= 0.6 * seen)
+    # Running text cannot show that a sentence goes on after a title. The same test in lower case
+    # would catch the verbs of languages that end their sentences with one.
+    abbreviates |= capitals & (judged < 5) & (dotted >= 10) & (dotted >= 0.95 * seen)
+    leads = abbreviates & (judged >= 10) & (names >= 0.85 * dotted)
     sometimes = (goes_on >= 2) & (goes_on >= 0.15 * dotted)
     grade = np.select([leads, abbreviates, sometimes], [k.PRECEDES, k.ABBREVIATES, k.SOMETIMES])
     return np.where(seen >= 10, grade, np.maximum(grade, before))

@@ -9,9 +9,9 @@ from srl.tokenizer.characters import TERMINALS, fold, shape
 from srl.tokenizer.habits import Habits
 
 _ADDRESS = re.compile(
-    r"(?<![a-z])(?:[a-z]{2,12}://|www\.|mailto:)[^<>\"“”«»，。、]++"
+    r"(?<![a-z])(?:[a-z]{2,12}://|www\.|mailto:)[^<>\"“”«»，。、！？]++"
     r"|(?<![\w.+-])\w[\w.+-]{0,63}+@[\w-]++(?:\.[\w-]++)*+"
-    r"|(?<![\w.-])[a-z0-9-]++(?:\.[a-z0-9-]++){0,5}?\.[a-z]{2,3}/[^<>\"“”«»，。、]++",
+    r"|(?<![\w.-])[a-z0-9-]++(?:\.[a-z0-9-]++){0,5}?\.[a-z]{2,3}/[^<>\"“”«»，。、！？]++",
     re.IGNORECASE,
 )
 # Over shapes: a word, unspaced letters, a flag, an emoji sequence, or a run of one symbol.
