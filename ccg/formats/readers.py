@@ -86,6 +86,8 @@ def read_lexicon(path: StrPath) -> Lexicon:
                 else:
                     category = Category.parse(field)
                     weights[category] = 1.0
+                    if category.conj:
+                        raise InputError(f"a word cannot have {category}; use the category 'conj'")
             if category is None:
                 raise InputError(f"'{word}' has no category; write the word, then its categories")
         except InputError as error:

@@ -229,3 +229,10 @@ def test_a_chart_file_is_parsed_with_its_own_grammar(tmp_path):
     for given, used in [(None, neutral), ("english", english), (None, english)]:
         ccg.parse_file(path, io.StringIO(), grammar=given, charts=path)
         assert ccg.load_chart(path).grammar.text == used
+
+
+def test_a_conjunct_in_a_lexicon_is_blamed_on_the_lexicon(tmp_path):
+    (tmp_path / "words").write_text("or\n")
+    (tmp_path / "lexicon").write_text("* N\nor NP[conj]\n")
+    with pytest.raises(InputError, match="lexicon:2: a word cannot have"):
+        list(ccg.read_lattices(tmp_path / "words", lexicon=tmp_path / "lexicon"))
