@@ -34,14 +34,8 @@ def _refusal(sentence: Sentence) -> str | None:
     length = len(sentence.words)
     if length > MAX_WORDS:
         return f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
-    places = [*(sentence.predicates or ())]
-    for frame in sentence.frames:
-        places += [frame.predicate, *frame.particles]
-        for argument in frame.arguments:
-            last = None if argument.end is None else argument.end - 1
-            places += [at for at in (argument.start, last, argument.head) if at is not None]
-    if outside := [at for at in places if not 0 <= at < length]:
-        return f"its frames name word {outside[0]}, which is not among its {length}; count from 0"
+    if outside := [at for at in sentence.predicates or () if not 0 <= at < length]:
+        return f"predicate {outside[0]} is not among the {length} words; count from 0"
     return None
 
 

@@ -24,7 +24,7 @@ lazy from srl.forest.training.teacher import LabelledText, label_text
 lazy from srl.tokenizer import Tokenizer
 lazy from supertag.lexicon import SeedLexicon, default_lexicon
 
-_BATCH = 2048  # words labelled at once; more would leave the processor's cache
+_BATCH = 1024  # words labelled at once; more would leave the processor's cache
 
 
 def _treebank_free(s: Sentence) -> Sentence:
@@ -35,6 +35,12 @@ def _treebank_free(s: Sentence) -> Sentence:
         for f in s.frames
     )
     return Sentence(s.words, None, s.pos, s.xpos, s.lemmas, s.feats, predicates, frames)
+
+
+def _is_labelled(s: Sentence) -> bool:
+    """Whether its frames are a model's: a corpus's have no scores."""
+    whole = s.predicates == tuple(frame.predicate for frame in s.frames)
+    return whole and all(frame.score is not None for frame in s.frames)
 
 
 class ForestModel:
@@ -149,10 +155,17 @@ class ForestModel:
 
     def derivations(self, sentences: Sequence[Sentence]) -> list[Parse | None]:
         parses: list[Parse | None] = [None] * len(sentences)
-        for batch in length_batches(sentences, _BATCH) if self.labeller.grammar else ():
-            best = self.forests([sentences[i] for i in batch]).best()
-            for i, parse in zip(batch, best, strict=True):
-                parses[i] = parse
+        grammar = self.labeller.grammar
+        if grammar is None:
+            return parses
+        # What has just been labelled is not labelled again.
+        known = [grammar.reads_frames and _is_labelled(sentence) for sentence in sentences]
+        for gold in set(known):
+            places = [i for i, own in enumerate(known) if own == gold]
+            for batch in length_batches([sentences[i] for i in places], 2 * _BATCH):
+                best = self.forests([sentences[places[k]] for k in batch], gold=gold).best()
+                for k, parse in zip(batch, best, strict=True):
+                    parses[places[k]] = parse
         return parses
 
     def lexicon(self) -> dict[str, dict[str, float]]:

@@ -47,6 +47,7 @@ def test_a_sentences_parse_does_not_depend_on_its_batch(labeller):
     bare = [Sentence(s.words) for s in CORPUS[:12]]
     together = labeller.derivations(bare)
     assert together == [labeller.derivations([sentence])[0] for sentence in bare]
+    assert labeller.derivations([*labeller.label(bare[:6]), *bare[6:]]) == together
 
 
 def test_gold_roles_choose_the_derivation(labeller):
@@ -59,7 +60,7 @@ def test_gold_roles_choose_the_derivation(labeller):
 
     assert category(Argument("ARG1", 2, 5)) == r"(NP\NP)/NP"
     assert category(Argument("ARG1", 2, 3), Argument("ARGM-COM", 3, 5)) == r"((S\NP)\(S\NP))/NP"
-    with pytest.raises(InputError, match="word 8"):
+    with pytest.raises(InputError, match="outside its sentence"):
         category(Argument("ARG1", 2, 9))
     with pytest.raises(InputError, match="no roles"):
         labeller.forests("Ann left.", gold_roles=True)

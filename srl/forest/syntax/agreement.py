@@ -102,6 +102,7 @@ class Agreement:
 
     def __init__(self, categories: tuple[Category, ...], grammar: Grammar) -> None:
         self._uses = np.array([_slot_uses(category, grammar) for category in categories], np.int8)
+        self._has_questions = any(_traits(category.target) & _QUESTION for category in categories)
         self._functional = (self._uses == _CONTENT).any(1)
 
     def __call__(
@@ -116,7 +117,7 @@ class Agreement:
             evidence.marks,
             evidence.values,
             self._functional[lattices.tags[lattices.word_offsets[:-1]]],
-            _questions(evidence),
+            self._questions(evidence),
             np.array([*map(_traits, forests.categories), 0], np.int8)[forests.node_category],
             forests.edge_rule,
             self._uses,
@@ -128,13 +129,18 @@ class Agreement:
         crossing = _crossing(evidence, forests.span_offsets, forests.span_start, forests.span_end)
         return crossing * weights.crossing, edges
 
-    @staticmethod
-    def broken(trees: Trees, evidence: Evidence) -> np.ndarray:
+    def _questions(self, evidence: Evidence) -> np.ndarray:
+        ends = pairwise(evidence.starts.tolist())
+        return np.array([self._has_questions and _asks(evidence, *own) for own in ends])
+
+    def broken(self, trees: Trees, evidence: Evidence) -> np.ndarray:
         """By sentence: whether its derivation crosses an argument, or fails to be a question."""
         crossing = _crossing(evidence, trees.offsets, trees.start, trees.end)
         roots = trees.category[trees.offsets[1:] - 1].tolist()
         told = [not _traits(trees.forests.categories[root]) & _QUESTION for root in roots]
-        return (np.bincount(trees.sentence, crossing, len(trees)) > 0) | _questions(evidence) & told
+        return (np.bincount(trees.sentence, crossing, len(trees)) > 0) | self._questions(
+            evidence
+        ) & told
 
 
 def _arguments(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
@@ -154,10 +160,6 @@ def _crossing(
         first, last = (evidence.starts[sentence] + edge for edge in (start, end - 1))
         _cross(*_arguments(evidence), evidence.marks, sentence, first, last, crosses)
     return crosses
-
-
-def _questions(evidence: Evidence) -> np.ndarray:
-    return np.array([_asks(evidence, *ends) for ends in pairwise(evidence.starts.tolist())])
 
 
 def _asks(evidence: Evidence, start: int, end: int) -> bool:

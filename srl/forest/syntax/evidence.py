@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from ccg.errors import InputError
 from srl.forest.inventory.vocabulary import PARTICLE
 from srl.forest.syntax.forests import runs
 from srl.sentence import Frame
@@ -60,10 +62,11 @@ def frame_arrays(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `predicates` and `arguments` of each sentence's frames. An unknown role is -1."""
     predicates, rows = [], []
-    for start, own in zip(starts.tolist(), frames, strict=False):
+    for (start, stop), own in zip(pairwise(starts.tolist()), frames, strict=True):
         for frame in sorted(own, key=lambda frame: frame.predicate):
             predicate = start + frame.predicate
             predicates.append(predicate)
+            count = len(rows)
             for role, first, end, head, *_ in frame.arguments:
                 if first is None or end is None or (head is not None and not spans):
                     first, end = head or 0, (head or 0) + 1
@@ -73,4 +76,12 @@ def frame_arrays(
             for word in frame.particles:
                 word += start
                 rows.append((predicate, word, word, ADJUNCT, role_id(PARTICLE)))
+            # Given frames reach kernels, which check no bounds.
+            if not start <= predicate < stop or not all(
+                start <= row[FIRST] <= row[LAST] < stop for row in rows[count:]
+            ):
+                raise InputError(
+                    f"the frame of predicate {frame.predicate} names a word outside its sentence "
+                    f"of {stop - start}; count from 0, and end a span after its last word"
+                )
     return np.array(predicates, np.int64), np.array(rows, np.int64).reshape(-1, 5)

@@ -35,7 +35,7 @@ from supertag.lexicon import SeedLexicon
 
 F = np.float32
 TEXT_WORDS = 2_000_000  # of a teacher's text, at most
-_CORPUS_WORDS, _MOST_PASSES = 400_000, 10  # a small corpus is read several times
+_CORPUS_WORDS, _MOST_PASSES = 300_000, 8  # a small corpus is read several times
 _LONGEST, _SHORT = 40, 13  # words in a sentence that teaches, and in one that teaches first
 _WARM_UP = 0.1  # the share of the steps that have only short sentences, with wide lattices
 _BEAM, _WIDTH = 0.01, 5  # a word's categories: how unlikely beside its best, and how many
@@ -69,7 +69,7 @@ def learn_grammar(
     rng = np.random.default_rng(options.seed)
     extra = list(_take(text, TEXT_WORDS))
     corpus = corpus[:: count_words(corpus) // _CORPUS_WORDS + 1]
-    passes = max(_CORPUS_WORDS // count_words([*corpus, *extra]), 1)
+    passes = max(round(_CORPUS_WORDS / count_words([*corpus, *extra])), 1)
     passes = min(passes, _MOST_PASSES, options.passes or passes)
     sentences = [*corpus, *extra]
     size = min(max(count_words(sentences) // 100, 100), 1000)

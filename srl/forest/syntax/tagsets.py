@@ -27,13 +27,14 @@ def seed_tag(lexicon: SeedLexicon, kind: str) -> str:
 def word_classes(tags: Sequence[str], corpus: Sequence[Sentence]) -> dict[str, str]:
     """Each tag's class, judged by its words' spelling and by their parts in the frames."""
     tokens, marks, predicates = Counter[str](), Counter[str](), Counter[str]()
-    cores, adjuncts = Counter[str](), Counter[str]()
+    cores, adjuncts, capitals = Counter[str](), Counter[str](), Counter[str]()
     types: dict[str, set[str]] = {}
     for sentence in corpus:
         pos = sentence.pos or ()
         tokens.update(pos)
         for word, tag in zip(sentence.words, pos, strict=False):
             marks[tag] += not any(map(str.isalnum, word))
+            capitals[tag] += word.istitle()
             types.setdefault(tag, set()).add(word.lower())
         for frame in sentence.frames if pos else ():
             predicates[pos[frame.predicate]] += 1
@@ -56,7 +57,7 @@ def word_classes(tags: Sequence[str], corpus: Sequence[Sentence]) -> dict[str, s
             return "verb"
         if adverbial[tag] > 0.3 and adjuncts[tag] > 2 * cores[tag]:
             return "adverb"
-        if nominal[tag] > 0.35:
+        if nominal[tag] > (0.1 if 2 * capitals[tag] > tokens[tag] else 0.35):  # names come in rows
             return "noun"
         distinct = len(types.get(tag, ()))
         return "other" if distinct < _CLOSED or 12 * distinct < tokens[tag] else "adjective"
