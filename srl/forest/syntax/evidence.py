@@ -61,7 +61,8 @@ def frame_arrays(
     spans: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `predicates` and `arguments` of each sentence's frames. An unknown role is -1."""
-    predicates, rows = [], []
+    predicates: list[int] = []
+    rows: list[tuple[int, ...]] = []
     for (start, stop), own in zip(pairwise(starts.tolist()), frames, strict=True):
         for frame in sorted(own, key=lambda frame: frame.predicate):
             predicate = start + frame.predicate

@@ -19,12 +19,9 @@ def rescored(
     `best`, `kbest` and `marginals` then need no arguments, and a chart file keeps the scores.
     """
     scores = np.zeros(len(forests.edge_parent)) if edges is None else edges.copy()
-    parts = (
-        np.zeros(len(forests.lattices.tags)),
-        spans,
-        () if dependencies is None else dependencies,
-    )
-    kernels.add_scores(forests.graph, *(frozen(p, np.float64) for p in parts), 1.0, 0.0, scores)
+    entries = frozen(np.zeros(len(forests.lattices.tags)), np.float64)
+    links = frozen(() if dependencies is None else dependencies, np.float64)
+    kernels.add_scores(forests.graph, entries, frozen(spans, np.float64), links, 1.0, 0.0, scores)
     arrays = forests.arrays | {"edge_penalty": -scores}
     return Forests(forests.grammar, forests.lattices, forests.categories, arrays)
 

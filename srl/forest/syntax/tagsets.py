@@ -40,8 +40,8 @@ def word_classes(tags: Sequence[str], corpus: Sequence[Sentence]) -> dict[str, s
             predicates[pos[frame.predicate]] += 1
             for argument in frame.arguments:
                 # Without a head, a span's last word stands for it.
-                word = (argument.end or 1) - 1 if argument.head is None else argument.head
-                (cores if role_kind(argument.role) == CORE else adjuncts)[pos[word]] += 1
+                at = (argument.end or 1) - 1 if argument.head is None else argument.head
+                (cores if role_kind(argument.role) == CORE else adjuncts)[pos[at]] += 1
 
     def shares(counts: Counter[str]) -> dict[str, float]:
         """Relative to the tag that has most: a corpus may annotate only some of its verbs."""
