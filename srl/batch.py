@@ -93,17 +93,20 @@ def as_in_training(sentence: Sentence, tokenizer: Tokenizer) -> Sentence:
     return sentence if unchanged else replace(sentence, words=words, error=None)
 
 
+def why_refused(sentence: Sentence) -> str | None:
+    length = len(sentence.words)
+    if length > MAX_WORDS:
+        return f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
+    for word in sentence.predicates or ():
+        if not 0 <= word < length:
+            return f"predicate {word} is not among the {length} words; count from 0"
+    return None
+
+
 def _without_model(sentence: Sentence) -> Sentence | None:
     """The result for a sentence that is refused or empty; None for one that the model gets."""
-    length, error = len(sentence.words), None
-    outside = [word for word in sentence.predicates or () if not 0 <= word < length]
-    if length > MAX_WORDS:
-        error = f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
-    elif outside:
-        error = f"predicate {outside[0]} is not among the {length} words; count from 0"
-    elif length:
-        return None
-    return replace(sentence, frames=(), error=error)
+    error = why_refused(sentence)
+    return replace(sentence, frames=(), error=error) if error or not sentence.words else None
 
 
 def _finish(sentence: Sentence, labelled: Sentence) -> Sentence:

@@ -4,13 +4,13 @@ import os
 import re
 import stat
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ccg.base.files import StrPath, files_below, read_lines
 from ccg.errors import InputError
+from srl.corpus.source import OnError, refuse, warn
 from srl.parallel import as_they_come
 from srl.sentence import Sentence
 from srl.tables.reading import DELIMITERS, read_table, table_format
@@ -36,8 +36,6 @@ _ABOUT = re.compile(r"(readme|licen[cs]e|copying|changelog|contributing)\b", re.
 _PIECE = 20_000  # characters
 _PAUSE = 0.02  # seconds after which a pipe's last line is taken for the last, if it may be
 
-type OnError = Callable[[InputError], None]
-
 
 def is_pipe(path: StrPath) -> bool:
     """Whether more may come later: true of a pipe or a terminal, and false of a file."""
@@ -48,14 +46,6 @@ def is_pipe(path: StrPath) -> bool:
     return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
 
 
-def _warn(error: InputError) -> None:
-    warnings.warn(str(error), stacklevel=2)
-
-
-def _refuse(error: InputError) -> None:
-    raise error
-
-
 def read_input(
     path: StrPath,
     format: str | None,
@@ -63,8 +53,8 @@ def read_input(
     *,
     text_column: str | None = None,
     id_column: str | None = None,
-    on_skip: OnError = _warn,
-    on_error: OnError = _refuse,
+    on_skip: OnError = warn,
+    on_error: OnError = refuse,
 ) -> Iterator[Sentence]:
     """Stream a file, a folder or standard input; see `Labeller.read`.
 

@@ -10,7 +10,7 @@ from ccg import Forests, Lattices, Parse, save_chart
 from ccg.base.files import StrPath
 from ccg.errors import InputError, RolecallError
 from ccg.formats.writers import NO_PARSE, Writer
-from srl.batch import MAX_WORDS, as_in_training, as_sentences, single_sentences
+from srl.batch import as_in_training, as_sentences, single_sentences, why_refused
 from srl.model import Model
 from srl.parallel import Batch, batches, map_batches
 from srl.sentence import Sentence
@@ -28,15 +28,6 @@ class ParseOptions(NamedTuple):
     gold_roles: bool = False  # parse under the input's frames, and not under the model's
     charts: StrPath | None = None  # a chart file to write as well
     width: int = 100
-
-
-def _refusal(sentence: Sentence) -> str | None:
-    length = len(sentence.words)
-    if length > MAX_WORDS:
-        return f"the sentence has {length:,} words, past the limit of {MAX_WORDS:,}; split it"
-    if outside := [at for at in sentence.predicates or () if not 0 <= at < length]:
-        return f"predicate {outside[0]} is not among the {length} words; count from 0"
-    return None
 
 
 def _forests(
@@ -77,7 +68,7 @@ def text_forests(
     if not sentences:
         raise InputError("there are no words to parse")
     for number, sentence in enumerate(sentences, 1):
-        if reason := _refusal(sentence):
+        if reason := why_refused(sentence):
             raise InputError(f"sentence {number}: {reason}")
     return _forests(model, tokenizer, sentences, options)
 
@@ -124,7 +115,7 @@ def _parse_batch(job: tuple[Model, Tokenizer, ParseOptions], batch: Batch) -> li
     prepare = Writer(StringIO(), options.format, options.kbest).prepare
     sentences = single_sentences(batch, tokenizer)
     pieces = []
-    for sound, run in groupby(sentences, lambda s: bool(s.words) and not _refusal(s)):
+    for sound, run in groupby(sentences, lambda s: bool(s.words) and not why_refused(s)):
         for part in batches(run, _PIECE):
             if sound:
                 forests = _forests(model, tokenizer, part, options)
@@ -132,5 +123,5 @@ def _parse_batch(job: tuple[Model, Tokenizer, ParseOptions], batch: Batch) -> li
                 pieces.append(_Piece(kept, prepare(forests), [None] * len(part)))
             else:
                 blanks = [[replace(NO_PARSE, id=sentence.id)] for sentence in part]
-                pieces.append(_Piece(None, blanks, list(map(_refusal, part))))
+                pieces.append(_Piece(None, blanks, list(map(why_refused, part))))
     return pieces
