@@ -12,7 +12,8 @@ def concord(first: np.ndarray, second: np.ndarray, bounds: np.ndarray) -> np.nda
 
 def between(counts: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For each column of `counts`: does one lie between the two words, and do two?"""
-    totals = counts.cumsum(0, np.float64)
+    # Sums of multiples of 2 ** -20 are exact, so the sentences before these words leave no trace.
+    totals = np.rint(counts * 2**20).cumsum(0, np.float64) / 2**20
     low = np.minimum(first, second)
     found = (totals[np.maximum(np.maximum(first, second) - 1, low)] - totals[low]).astype(
         np.float32
