@@ -14,8 +14,8 @@ from srl.forest.syntax.heads import SpanHeads
 from srl.forest.syntax.projection import Phrases
 from srl.sentence import Frame
 lazy from ccg import Forests
-lazy from srl.forest.syntax.features import ForestFeatures
-lazy from srl.forest.syntax.format1 import ChartGrammar
+lazy from srl.forest.syntax.format1.features import ForestFeatures
+lazy from srl.forest.syntax.format1.grammar import ChartGrammar
 lazy from srl.forest.syntax.parser import LearnedParser
 
 Frames = Sequence[Sequence[Frame]]

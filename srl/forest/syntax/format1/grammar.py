@@ -1,4 +1,4 @@
-"""The grammar of a model of format 1, whose networks score the chart and then read it."""
+"""A format-1 model's supertagger, and what labelling and parsing ask of its chart."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,9 +9,9 @@ from srl.forest.decoding.scores import WordScores, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.tape import Tape, Tensor
 from srl.forest.scorers.storage import under, unpack
-from srl.forest.syntax.chart import Chart, ChartSettings, Syntax, SyntaxScores
-from srl.forest.syntax.features import ForestFeatures
 from srl.forest.syntax.forests import rescored
+from srl.forest.syntax.format1.chart import Chart, ChartSettings, Syntax, SyntaxScores
+from srl.forest.syntax.format1.features import ForestFeatures
 from srl.forest.syntax.lattice import Prior
 from srl.forest.syntax.projection import Phrases
 from supertag.lexicon import SeedLexicon

@@ -5,8 +5,8 @@ import numpy as np
 from ccg import Grammar
 from srl.forest.decoding.pairs import DISTANCES, make_pairs
 from srl.forest.inventory.vocabulary import Words
-from srl.forest.syntax import features
-from srl.forest.syntax.chart import (
+from srl.forest.syntax.format1 import features
+from srl.forest.syntax.format1.chart import (
     CLAUSE,
     KINDS,
     MODIFIED,

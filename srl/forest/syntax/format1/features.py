@@ -7,7 +7,7 @@ import numpy as np
 from ccg.base.jit import jit
 from srl.forest.decoding.pairs import Pairs
 from srl.forest.decoding.scores import ForestScores
-from srl.forest.syntax.chart import KINDS, MODIFIED, Chart
+from srl.forest.syntax.format1.chart import KINDS, MODIFIED, Chart
 
 F = np.float32
 _FAINT = 0.01  # parts of the forest less likely than this are passed over
