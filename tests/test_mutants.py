@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 import ccg
-from ccg.base.arrayfile import load_arrays, save_arrays
+from ccg.base.arrayfile import checking, checking_later, conforms, load_arrays, save_arrays, typed
 from ccg.errors import InputError
 from ccg.formats.readers import read_lexicon
 from srl.forest.inventory.vectors import read_vectors
@@ -198,3 +198,22 @@ def test_mutants_of_the_container(tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="cut short or damaged"):
             use_tagger(path)
+
+
+@pytest.mark.parametrize(
+    "kind, right, wrong",
+    [
+        (float, [1, 0.5], [None, "1", float("nan")]),
+        (str | None, ["", None], [0, []]),
+        (dict[str, list[str]], [{}, {"a": ["b"]}], [[], {"a": "b"}, {"a": [1]}]),
+    ],
+)
+def test_json_values_are_held_to_their_types(kind, right, wrong):
+    assert [x for x in right + wrong if conforms(x, kind)] == right
+
+
+def test_a_part_that_is_built_later_names_its_file():
+    with checking("a.rolecall", "model"):
+        place = checking_later()
+    with pytest.raises(InputError, match="^a.rolecall: this model file is"), checking(*place):
+        typed(TaggedSentence(1, 2))

@@ -13,7 +13,10 @@ import struct
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from contextvars import ContextVar
+from itertools import islice
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -26,6 +29,8 @@ Arrays = dict[str, np.ndarray]
 _MAGIC = b"ROLECALL"
 _PREFIX = struct.Struct("<8sQI")
 _ALIGNMENT = 64
+_SAMPLED = 200  # entries of a table whose types are checked: all would slow the start
+_CHECKED = ContextVar[tuple[StrPath | None, str]]("checked", default=(None, "model"))
 _PLAIN = re.compile(r"[<>|][biufcSU][0-9]+")  # numbers or text, and never Python objects
 # What Python raises on meeting a value of the wrong kind or size.
 _MALFORMED = (
@@ -100,8 +105,9 @@ def _array(
 
 
 @contextmanager
-def checking(path: StrPath, kind: str) -> Iterator[None]:
+def checking(path: StrPath | None, kind: str) -> Iterator[None]:
     """Refuse the file if what is built from its parts in this block finds one amiss."""
+    token = _CHECKED.set((path, kind))
     try:
         yield
     except InputError as error:
@@ -111,6 +117,13 @@ def checking(path: StrPath, kind: str) -> Iterator[None]:
     except _MALFORMED as error:
         fault = "lacks a part" if isinstance(error, KeyError) else "is cut short or damaged"
         raise InputError(f"this {kind} file {fault}; make it again", path) from error
+    finally:
+        _CHECKED.reset(token)
+
+
+def checking_later() -> tuple[StrPath | None, str]:
+    """The arguments of the `checking` block that is running, for a part that is built when used."""
+    return _CHECKED.get()
 
 
 def require(sound: object, name: str) -> None:
@@ -146,3 +159,26 @@ def are_finite(array: np.ndarray) -> bool:
 
 def are_strings(value: object) -> bool:
     return isinstance(value, list | tuple) and set(map(type, value)) <= {str}
+
+
+def conforms(value: Any, kind: Any) -> bool:
+    """Whether a JSON value is of an annotated type. A lazy mapping passes for any table."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return any(conforms(value, part) for part in parts)
+    if origin and isinstance(value, Mapping) and not isinstance(value, dict):
+        return True
+    if origin in (list, dict):
+        items = value.values() if isinstance(value, dict) else value
+        is_table = isinstance(value, dict if origin is dict else (list, tuple))
+        return is_table and all(conforms(item, parts[-1]) for item in islice(items, _SAMPLED))
+    if kind is float:
+        return isinstance(value, int | float) and abs(value) < 1e30
+    return kind is Any or isinstance(value, origin or kind)
+
+
+def typed[Record](record: Record) -> Record:
+    """A dataclass or named tuple that was made from JSON, if its fields have their types."""
+    for name, kind in type(record).__annotations__.items():
+        require(conforms(getattr(record, name), kind), name)
+    return record
