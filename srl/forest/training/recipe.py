@@ -147,16 +147,16 @@ def for_start(afresh: Settings, meta: dict[str, Any], words: int, taught: bool) 
     if taught:
         return settings.change(rate=afresh.recipe.rate / 3)
     return settings.change(
-        dropout=0.2,
-        recurrent_dropout=0.1,
-        word_dropout=0.2,
+        dropout=0.28,
+        recurrent_dropout=0.15,
+        word_dropout=0.25,
         column_dropout=0.5,
         swaps=0.15,
         decay=0,
         passes=12,
         batch=min(max(words // 40, 100), 700),
         shards=1,
-        rate=0.0005,
+        rate=0.0003,
         embedding_rate=40,
         warm_up=50,
     )
