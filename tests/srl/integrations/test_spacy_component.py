@@ -45,7 +45,8 @@ def test_spacy_sentence_boundaries_are_obeyed(nlp):
 
 
 def test_spacy_pipe_keeps_order_and_reports_refusals(nlp):
-    docs = list(nlp.pipe(["Ann fed it.", "", "a " * 1001, " ", "Bob chased it."], batch_size=3))
+    long = Doc(nlp.vocab, ["a"] * 1001, sent_starts=[True] + [False] * 1000)
+    docs = list(nlp.pipe(["Ann fed it.", "", long, " ", "Bob chased it."], batch_size=3))
     assert [len(doc._.frames) for doc in docs] == [1, 0, 0, 0, 1]
     assert [[len(span) for span, _ in doc._.frame_errors] for doc in docs[1:3]] == [[], [1001]]
 
