@@ -158,7 +158,9 @@ def _weighted(fields: list[str]) -> Weights:
     weight, ranked = 1.0, True
     for field in fields:
         if not field.lstrip("-.")[:1].isdigit():
-            weights.setdefault(str(Category.parse(field)), weight)
+            if (category := Category.parse(field)).conj:
+                raise InputError(f"a word cannot have {category}; use the category 'conj'")
+            weights.setdefault(str(category), weight)
             continue
         try:
             weight, ranked = float(field), False

@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, are_finite, are_indices, are_strings, is_array, require
+from ccg.base.arrayfile import (
+    Arrays,
+    are_finite,
+    are_indices,
+    are_strings,
+    checking,
+    checking_later,
+    is_array,
+    require,
+)
 from ccg.errors import InputError
 from srl.forest.decoding.scores import WordScores
 from srl.forest.inventory.vocabulary import Vocabulary, Words
@@ -24,6 +33,7 @@ Frames = Sequence[Sequence[Frame]]
 class LearnedGrammar:
     def __init__(self, meta: dict[str, Any], arrays: Arrays, vocabulary: Vocabulary) -> None:
         self._meta, self._arrays, self.vocabulary = meta, arrays, vocabulary
+        self._file = checking_later()
         self._format1 = ChartGrammar(meta, arrays, vocabulary) if "readers" in meta else None
         if self._format1 is None and vocabulary.spans:
             self._check_heads()
@@ -39,7 +49,8 @@ class LearnedGrammar:
 
     @cached_property
     def parser(self) -> LearnedParser:
-        return LearnedParser(self._meta, self._arrays, self.vocabulary)
+        with checking(*self._file):
+            return LearnedParser(self._meta, self._arrays, self.vocabulary)
 
     @cached_property
     def _head_weights(self) -> np.ndarray:

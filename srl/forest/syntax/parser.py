@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ccg import Forests, Grammar, Lattices, Parser
-from ccg.base.arrayfile import Arrays
-from ccg.errors import InputError
+from ccg.base.arrayfile import Arrays, require
 from srl.corpus.roles import canonical_role
 from srl.forest.decoding.scores import one_hot, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
@@ -41,18 +40,17 @@ class LearnedParser:
         self.prior = Prior(SeedLexicon.from_text(meta["seed"]), meta["tags"])
         self.categories, grammar = self.prior.categories, Grammar(meta["grammar"])
         self.parser = Parser(grammar, under(arrays, RULES))
+        self.parser.tables()  # so that saved ones are checked now
         self.agreement = Agreement(self.categories, grammar)
         self.supertagger = Supertagger(**meta["supertagger"])
         self.weights = SavedWeights(arrays, WEIGHTS)
-        shapes = self.supertagger.initial_weights(np.random.default_rng(0))
-        sizes = self.supertagger.words, self.supertagger.roles, self.supertagger.pos
-        if (
-            sizes != (len(meta["words"]), len(meta["roles"]), len(meta["tags"]))
-            or len(meta["tags"]) != (3 if self.untagged else len(vocabulary.pos))
-            or {k: self.weights.shape(k) for k in self.weights}
-            != {k: v.shape for k, v in shapes.items()}
-        ):
-            raise InputError("this model's supertagger is damaged; train it again")
+        net, tags = self.supertagger, len(meta["tags"])
+        sizes = len(meta["words"]), len(meta["roles"]), tags, len(self.categories)
+        require((net.words, net.roles, net.pos, net.categories) == sizes, "the supertagger")
+        require(tags == (3 if self.untagged else len(vocabulary.pos)), "the supertagger")
+        require(net.tags == vocabulary.bounds[-1], "the supertagger")
+        for name, weight in net.initial_weights(None).items():
+            require(self.weights.is_sound(name, weight.shape), name)
         self._fillers = np.flatnonzero([grammar.is_filler(c) for c in self.categories])
         words = {word: number for number, word in enumerate(meta["words"])}
         self._word = lru_cache(1 << 16)(lambda word: words.get(word.lower(), -1))

@@ -29,7 +29,7 @@ class Supertagger:
     categories: int
     hidden: int
 
-    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+    def initial_weights(self, rng: np.random.Generator | None) -> Arrays:
         new, width = Initialiser(rng), 2 * self.hidden
         block = 2 * (self.roles + 1 + _KINDS * self.pos)
         new.normal("features", 0.1, self.words + _RIGHT**2 + 4 * block, width)
