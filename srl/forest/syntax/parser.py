@@ -27,8 +27,10 @@ WEIGHTS, RULES = "supertagger/", "rules/"  # begin the names of its arrays
 BUDGET = 100_000  # edges in a sentence's chart
 # A category enters the lattice if it is this likely, relative to the word's best. A sentence
 # moves on to the next beam while no derivation spans it, or the best breaks with the roles.
-_BEAMS = (0.05, 0.003, 0.0002)
+_BEAMS = (0.07, 0.007, 0.0007)
 _WIDTH = 8
+# The supertagger's say, against the seed's. It has read the frames, which will count again.
+_TRUST = np.float32(0.7)
 _MARK = 0.3  # a sign is punctuation, and not a word like "%", if the seed makes that so likely
 
 
@@ -96,6 +98,8 @@ class LearnedParser:
     def forests(self, evidence: Evidence, budget: int | None = None) -> Forests:
         """Each sentence's forest, from the narrowest lattice that explains its frames."""
         _, chances = self.supertags(labelling_tape(self.weights), evidence)
+        chances = chances**_TRUST * evidence.seeded ** (1 - _TRUST)
+        chances /= chances.sum(1, keepdims=True)
         budget = BUDGET if budget is None else budget
 
         def lattices(part: Evidence, chances: np.ndarray, beams: np.ndarray) -> Lattices:
