@@ -9,8 +9,10 @@ from ccg.errors import InputError
 
 MAX_LENGTH = 400  # characters; CCGbank's longest category has under a hundred
 
-_SYMBOL = r"[^\w\s()\[\]/\\|<>{}\x00-\x1f\x7f-\x9f\ud800-\udfff]"
-_ATOM = rf"([^\W_][\w$-]*?\$?|[,.;:*]|{_SYMBOL}+)(?:\[([\w,=+-]+)\]|:([^\W_]+))?"
+_MARK = r"\u0300-\u036f"  # changing a letter's case may split its accent off, as with İ
+_SYMBOL = rf"[^\w\s()\[\]/\\|<>{{}}\x00-\x1f\x7f-\x9f\ud800-\udfff{_MARK}]"
+_NAME = rf"[^\W_][\w{_MARK}$-]*?\$?|[,.;:*]|{_SYMBOL}+"
+_ATOM = rf"({_NAME})(?:\[([\w{_MARK},=+-]+)\]|:([^\W_]+))?"
 _TOKEN = re.compile(rf"([()/\\])|{_ATOM}(?=[()/\\]|$)")
 _INTERNED: dict[str, Category] = {}
 
