@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from ccg import Forests, Grammar, Parse, Parser
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, require
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
 from srl.brutus.charts import Charts, Tags, gold_charts, seed_charts, stored_charts, worded
@@ -147,6 +147,9 @@ class BrutusModel:
             return meta[name], {key.removeprefix(f"{name}/"): a for key, a in arrays.items()}
 
         taggers = [MaxentTagger.from_state(*part(name)) for name in _TAGGERS if name in meta]
+        require(all(name in meta for name in _TAGGERS[:2]), "the taggers")
+        needed = ["pos_tagger" in meta] * 2 + [False]  # the POS tagger's tags go to the other two
+        require([x.needs_pos for x in taggers] == needed[: len(taggers)], "the taggers")
         return cls(Parser(Grammar(meta["grammar"])), RoleModel.from_state(*part("roles")), *taggers)
 
 

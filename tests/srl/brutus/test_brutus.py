@@ -250,7 +250,7 @@ def test_heads_alone_train(corpus):
 
 def test_a_corpus_without_pos_trains_on_the_universal_lexicon(corpus):
     short = [replace(s, pos=None, xpos=None) for s in corpus if len(s.words) < 10]
-    trained = train(short, "chart")
+    trained = BrutusModel.from_state(*train(short, "chart").state())
     assert trained.pos_tagger is None and trained.parser.grammar.text != PARSER.grammar.text
     assert score_head_in_span(short, trained.label(strip(short))).total.correct > 0
 
