@@ -1,5 +1,6 @@
 """Every command on a small input and on one ten times as large, to show how its cost grows."""
 
+import csv
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ SMALL, LARGE = 200, 2000
 COMMANDS = (
     "label text.txt",
     "label text.txt --format html",
+    "label table.csv --text-column text --out frames.csv",
     "label corpus.conll --out labelled.conll",
     "score corpus.conll labelled.conll",
     "check corpus.conll",
@@ -40,6 +42,8 @@ def _write_inputs(folder: Path, sentences: Sequence[Sentence]) -> None:
     write_corpus(sentences, folder / "corpus.conll")
     plain = [" ".join(sentence.words) for sentence in sentences]
     tagged = [" ".join(map("{}|{}".format, s.words, s.pos or ())) for s in sentences]
+    with open(folder / "table.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *enumerate(plain)])
     for name, lines, end in [
         ("text", plain, "\n\n"),
         ("words", plain, "\n"),

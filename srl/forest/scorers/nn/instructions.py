@@ -125,7 +125,7 @@ def choose(triple: str, processor: str, features: str) -> str:
 
 
 class Operands(NamedTuple):
-    """Pointers to the arrays that `integers.py` describes, and their sizes."""
+    """Pointers to the arrays of `multiply_rows` and `Matrix`, and their sizes."""
 
     inputs: Value  # bytes [rows, runs × RUN]
     ranges: Value  # [rows, 2]
@@ -170,6 +170,11 @@ def _tile(
             return whole(None)
         return b.mul(b.fptosi(sums(column), whole), whole(-128))
 
+    # The output is written in strides that the processor does not foresee, so fetch its lines.
+    for row in rows:
+        for column in at[:: 16 // use.lanes]:
+            line = _place(b, a.out, I8, b.add(row, I64(2)), a.count, panel, PANEL, column)
+            _call(b, "prefetch.p0", ir.VoidType(), line, I32(1), I32(3), I32(1))
     totals = [[cgutils.alloca_once(b, whole) for _ in at] for _ in rows]
     for own in totals:
         for total, column in zip(own, at, strict=True):
