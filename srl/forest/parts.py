@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
-from ccg.base.arrayfile import Arrays, require
+from ccg.base.arrayfile import Arrays, conforms, require, typed
 from ccg.errors import RolecallError
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints
@@ -31,10 +31,13 @@ def require_torch() -> None:
 
 def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
     meta = with_shelves(meta, arrays)
-    vocabulary = Vocabulary(meta["tables"], Senses(**meta["senses"]), meta["vectors"])
+    senses, tables = typed(Senses(**meta["senses"])), meta["tables"]
+    require(typed(senses.lemmas) and conforms(tables["lemmas"], bool), "the vocabulary")
+    require(conforms([tables["roles"], *tables["attributes"].values()], list[list[str]]), "labels")
+    vocabulary = Vocabulary(tables, senses, meta["vectors"])
     vectors = SavedWeights(arrays, "vectors/").table("table")
     require(vectors.is_sound(len(meta["vectors"]) + 1, None), "the table of word vectors")
-    return Network(Architecture(**meta["architecture"]), vocabulary, vectors, meta["cues"])
+    return Network(typed(Architecture(**meta["architecture"])), vocabulary, vectors, meta["cues"])
 
 
 def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> BatchLabeller:
@@ -52,8 +55,8 @@ def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> Bat
     return BatchLabeller(
         scorers,
         vocabulary,
-        Decoding(**meta["decoding"]),
+        typed(Decoding(**meta["decoding"])),
         Constraints(*meta["constraints"]),
-        Calibration(*meta["calibration"]),
+        typed(Calibration(*meta["calibration"])),
         LearnedGrammar(syntax, under(arrays, SYNTAX), vocabulary) if syntax else None,
     )
