@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
+from ccg.base.arrayfile import are_strings
 from ccg.errors import InputError
 
 
@@ -40,7 +41,22 @@ class Habits:
         habits = cls()
         for name in (member.name for member in fields(cls)):
             kind, value = type(getattr(habits, name)), state.get(name)
-            if not isinstance(value, list if kind is set else kind):
+            if not isinstance(value, list if kind is set else kind) or not _is_sound(name, value):
                 raise InputError(f"its tokeniser is damaged at {name!r}; fetch or train it again")
             setattr(habits, name, set(value) if kind is set else value)
         return habits
+
+
+def _is_sound(name: str, value: Any) -> bool:
+    """A cut outside its word would send the kernels past the end of the text."""
+    if name == "fused":
+        return all(
+            isinstance(cuts, list) and all(type(at) is int and 0 < at < len(word) for at in cuts)
+            for word, cuts in value.items()
+        )
+    if name == "unspaced":
+        return all(type(count) is int and count > 0 for count in value.values())
+    if isinstance(value, dict | list):
+        strings = [*value.values()] if isinstance(value, dict) else value
+        return are_strings(strings) and all(strings)
+    return True

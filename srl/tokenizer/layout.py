@@ -10,11 +10,10 @@ _END = rf"(?>\r\n|[{LINE_ENDS}])"
 PARAGRAPH_END = rf"{_END}(?:(?<=[\f\u2029])|[^\S{LINE_ENDS}]*+{_END})"
 
 _QUOTE = re.compile(r" {0,3}(?:>(?=[\s>]|[^\W\d]|$) ?)+")
-_HEADING = re.compile(
-    r" {0,3}#{1,6}[ \t]+|\s*(?=([-=_*~`])\1{2,}\s*$)"
-)  # or a rule across the page
+# A rule across the page and a code fence stand alone too.
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+|\s*(?=([-=_*~])\1{2,}$|```\w*$)")
 _MARKER = re.compile(
-    rf"\s*(?:[{BULLETS}]\s*|[-–—*+·|]\s+"
+    rf"\s*(?:[{BULLETS}|]\s*|[-–—*+·]\s+"
     r"|\(?(?P<count>\d{1,3}|\d{1,2}(?:\.\d{1,2})+|[^\W\d_]|[ivx]{2,4})(?P<mark>\.?\)|\.)\s+)(?=\S)"
 )
 _NARROWEST = 30  # characters in a page's width, unless the lines plainly go on in lower case
@@ -67,7 +66,10 @@ def _read_paragraph(lines: list[tuple[int, str]], column: int, layout: Layout) -
     chosen = _chosen_breaks([line for _, line in lines], column, len(markers)) if lines[1:] else ()
     layout.breaks += [lines[i][0] for i in chosen]
     # A dash or a number may begin a wrapped line by chance, but two in step hardly do.
-    listed = {i for a, b in pairwise(markers) if _follows(markers[a], markers[b]) for i in (a, b)}
+    listed: set[int] = set()
+    for style in (str.isalpha, str.isdigit, str.isspace):  # lists of each style may nest
+        same = [i for i, marker in markers.items() if style((marker["count"] or " ")[0])]
+        listed.update(*((a, b) for a, b in pairwise(same) if _follows(markers[a], markers[b])))
     for i, marker in markers.items():
         bullet = marker[0].strip() in BULLETS
         if i == 0 or bullet or i in listed or i in chosen or lines[i - 1][1][-1] == ":":
@@ -77,11 +79,11 @@ def _read_paragraph(lines: list[tuple[int, str]], column: int, layout: Layout) -
 
 def _follows(first: re.Match[str], second: re.Match[str]) -> bool:
     a, b = first["count"], second["count"]
-    if a is None or b is None:
-        return a is b
+    if a is None:
+        return True
     if a.isdecimal() and b.isdecimal():
         return int(b) - int(a) in (0, 1) and first["mark"] == second["mark"]
-    return len(a + b) > 2 or ord(b) - ord(a) == 1 or a.isalpha() != b.isalpha()
+    return len(a + b) > 2 or ord(b) - ord(a) == 1
 
 
 def _chosen_breaks(lines: list[str], column: int, items: int) -> set[int]:

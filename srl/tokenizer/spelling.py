@@ -63,7 +63,7 @@ class Speller:
         if not word.isascii():
             word = self._styled.sub(lambda match: unicodedata.normalize("NFKC", match[0]), word)
             word = unicodedata.normalize("NFC", word) if habits.composed else word
-        return word if word in ("`", "``", "''") else word.translate(self._marks) or word
+        return word if not word.strip("`") else word.translate(self._marks) or word
 
     def _mend_clitics(self, words: list[str]) -> None:
         """Respell "didn 't", "didn ' t" and "didn't" so that one word is the corpus's "n't"."""

@@ -32,8 +32,8 @@ PRIOR = np.array([
 _SHORTEST, _USUAL, _LONGEST = 3, 16, 50  # words in a sentence that is cut from text without marks
 _LONGEST_STOPPED = 400  # words without a mark, when a terminal follows them
 _LONGEST_MARKED = 1000
-BARE_PRIOR = -2.5
-_CUT = 0.5
+BARE_PRIOR = -2.5  # the log odds of a break at any gap
+_CUT = 0.5  # and of a piece of the usual length
 _LINE_HINT = 2.0  # what a chosen line break or a comma adds to the odds there
 _DOUBT, _NEARBY = 1.0, 100  # log odds; words
 _NONE = np.zeros(0, np.int64)
@@ -193,7 +193,7 @@ def _runs_on(words: np.ndarray) -> bool:
 
 
 def length_odds(lengths: np.ndarray) -> np.ndarray:
-    """Sentences that run together cost less than one that is cut short."""
+    """The log odds of pieces of these lengths: about log-normal, and none too short."""
     return np.where(lengths < _SHORTEST, -50, _CUT - np.square(np.log(lengths / _USUAL)))
 
 

@@ -59,6 +59,11 @@ _MARKED = _templates(
     [(k.CASE, 0), (k.CASE, 1)],
     [(k.BEHIND, -1), (k.CASE, 0)],
     [(k.CAPITALS, -1), (k.BEHIND, -1)],
+    [(k.CAPITALS, -1), (k.CASE, 0)],
+    [(k.CAPITALS, 2), (k.SHAPE, 0)],
+    [(k.AHEAD, 0), (k.CASE, 0)],
+    [(k.LEAD, -1), (k.OPENING, 0)],
+    [(k.STYLE, -1), (k.BEHIND, -1), (k.OPENING, 0)],
     [(k.SHAPE, -2), (k.SHAPE, -1), (k.SHAPE, 0)],
     [(k.SHAPE, -1), (k.SHAPE, 0), (k.SHAPE, 1)],
 )
@@ -144,6 +149,7 @@ def learn_splitter(
     # A corpus alone shows one kind of text, and a wrong break costs more than a missed one.
     prior = PRIOR.copy()
     prior[: k.LIST_MARKER] -= own / (own + raw + 1)
+    prior[k.UNFINISHED] -= 3
     trust = (own + raw) / (own + raw + _HALF_TRUSTED)
     return lexicon(usage), Splitter(frozen(prior), marked.fit(trust), bare.fit(1.0))
 
@@ -175,15 +181,17 @@ def _may_be_missed(words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
 
 
 def _varied(sentences: Iterable[str], rng: random.Random, unstopped: float) -> list[str]:
-    """The sentences, now and then without their terminal or with a headline's capitals."""
+    """The sentences, now and then without their terminal or with more capitals."""
     varied = []
     for text in sentences:
         if rng.random() < unstopped:
             text = _LAST_TERMINAL.sub("", text)
         if (draw := rng.random()) < 0.002:
             text = text.upper()
-        elif draw < 0.012:
-            text = " ".join(word[:1].upper() + word[1:] for word in text.split())
+        elif draw < 0.03:
+            share = 1 if draw < 0.012 else 0.1  # a headline, or a contract's defined terms
+            words = text.split()
+            text = " ".join(w[0].upper() + w[1:] if rng.random() < share else w for w in words)
         varied.append(text)
         # Programs also break "Why?" from "Ann asked.", so such lines are made from statements.
         if said := _SAID.match(text):
@@ -214,10 +222,13 @@ class _Examples:
         self._batches.clear()
         rng = np.random.default_rng(0)
         table = rng.normal(0, 0.01, (self._rows, _WIDTH)).astype(np.float32)
-        head = np.resize(np.array([0.6, -0.6], np.float32), _WIDTH)
+        head = np.resize(np.array([0.35, -0.35], np.float32), _WIDTH)
         squares = np.full(self._rows, 20, np.float32)  # so high that rare features move little
-        for _ in range(_PASSES):
+        tables = np.zeros_like(table)  # their mean is steadier than the last one
+        for n in range(_PASSES):
             _descend(found, prior, truth, rng.permutation(len(found)), table, head, squares)
+            tables += n * table
+        table = tables / sum(range(_PASSES))
         scale = np.abs(table).max() / 127
         table = np.rint(table / scale).astype(np.int8)
         head *= scale * trust * (1 - _DROPOUT)

@@ -32,11 +32,16 @@ from tests.srl.tokenizer.helpers import cut, read
         (
             "Markets fall on fears for rates and jobs at home\nMinister resigns after a lost vote\n"
             "Acme buys rival for a billion\nStorm closes the northern ports",
-            "Markets fall on fears for rates and jobs at home | Minister resigns after a lost vote | "
+            "Markets fall on fears for rates and jobs at home | "
+            "Minister resigns after a lost vote | "
             "Acme buys rival for a billion | Storm closes the northern ports",
         ),
         ("## Results\nit worked\n---\nso far", "Results | it worked | --- | so far"),
         ("> we met and\n> left\n>\n> so on", "we met and left | so on"),
+        (
+            "b) we read it out, as it says in rule\n7. The rest we left.",
+            "b ) we read it out , as it says in rule 7 . | The rest we left .",
+        ),
         (">50 came", "> 50 came"),
     ],
 )

@@ -160,9 +160,9 @@ def test_state_is_json_and_gives_the_same_tokenizer(english):
     state, arrays = json.loads(json.dumps(english.state())), english.arrays()
     for copy in (Tokenizer.from_state(state, arrays), pickle.loads(pickle.dumps(english))):
         assert copy.split(text) == english.split(text)
-    for damaged in ({**state, "version": 99}, {**state, "joined": 3}):
+    for damage in ({"version": 99}, {"joined": 3}, {"suffixes": [""]}, {"fused": {"ab": [2]}}):
         with pytest.raises(InputError, match="tokeniser"):
-            Tokenizer.from_state(damaged, arrays)
+            Tokenizer.from_state(state | damage, arrays)
 
 
 @pytest.mark.parametrize(
