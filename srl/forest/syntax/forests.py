@@ -33,10 +33,10 @@ def runs(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return np.arange(new[-1]) + np.repeat(offsets[chosen] - new[:-1], sizes), new
 
 
-def replaced(old: Forests, sentences: np.ndarray, new: Forests, lattices: Lattices) -> Forests:
-    """`old`, with each of `sentences` replaced by the next of `new`, over these `lattices`."""
+def replaced(old: Forests, new: Forests, sentences: np.ndarray, lattices: Lattices) -> Forests:
+    """`old` over these `lattices`, with `new[k]` in place of `sentences[k]` unless that is -1."""
     order = np.arange(len(old))
-    order[sentences] = len(old) + np.arange(len(new))
+    order[sentences[sentences >= 0]] = len(old) + np.flatnonzero(sentences >= 0)
     categories = sorted({*old.categories, *new.categories})
     numbers = {category: number for number, category in enumerate(categories)}
     both = [

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ccg import Forests, Grammar, Lattices, Parser
+from ccg import Forests, Grammar, Lattices, Parser, Status
 from ccg.base.arrayfile import Arrays, require
 from srl.corpus.roles import canonical_role
 from srl.forest.decoding.scores import one_hot, tag_chances
@@ -29,9 +29,15 @@ BUDGET = 100_000  # edges in a sentence's chart
 # moves on to the next beam while no derivation spans it, or the best breaks with the roles.
 _BEAMS = (0.07, 0.007, 0.0007)
 _WIDTH = 8
+_RETRY_SHARE = 5  # a wider lattice gets one part in this many of the budget
 # The supertagger's say, against the seed's. It has read the frames, which will count again.
 _TRUST = np.float32(0.7)
 _MARK = 0.3  # a sign is punctuation, and not a word like "%", if the seed makes that so likely
+
+
+def _whole(forests: Forests) -> np.ndarray:
+    """By sentence: whether its forest was within the budget."""
+    return forests.status <= Status.FRAGMENTS
 
 
 class LearnedParser:
@@ -111,11 +117,15 @@ class LearnedParser:
         for beam in _BEAMS[1:]:
             unsettled = ~latest.spanning | self.agreement.broken(latest.best(), part)
             # A wider lattice cannot help a sentence that is already over budget.
-            sentences = sentences[unsettled & (latest.status <= 1)]
+            sentences = sentences[unsettled & _whole(latest)]
             if not len(sentences):
                 break
-            beams[sentences] = beam
             part, words = evidence.select(sentences)
-            latest = self.weighed(lattices(part, chances[words], beams[sentences]), part, budget)
-            forests = replaced(forests, sentences, latest, lattices(evidence, chances, beams))
+            wider = lattices(part, chances[words], np.full(len(sentences), beam))
+            latest = self.weighed(wider, part, max(budget // _RETRY_SHARE, 1))
+            # What was cut to fit the budget was cut without regard to the roles.
+            better = _whole(latest) | (latest.spanning & ~forests.spanning[sentences])
+            beams[sentences[better]] = beam
+            places = np.where(better, sentences, -1)
+            forests = replaced(forests, latest, places, lattices(evidence, chances, beams))
         return forests

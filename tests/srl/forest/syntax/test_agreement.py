@@ -93,6 +93,8 @@ def test_a_question_word_fills_the_gap_that_the_roles_show():
         (["Who/WP is/VBZ Bo/NNP ?/.", "1 ARG2:0-0 ARG1:2-2"], "is", "(S[q]/NP)/NP"),
         (["Is/VBZ Bo/NNP late/JJ ?/.", "0 ARG1:1-1 ARG2:2-2"], "Is", r"(S[q]/(S[adj]\NP))/NP"),
         (["Bo/NNP left/VBD on/IN May/NNP 3/CD", "1 ARG0:0-0 ARGM-TMP:2-4"], "May", "N/N[num]"),
+        (["Bo/NNP left/VBD on/IN May/NNP 3/CD ,/, 1990/CD", "1 ARGM-TMP:2-6"], "3", "N[num]"),
+        (["How/WRB tall/JJ is/VBZ Bo/NNP ?/.", "2 ARG2:0-1 ARG1:3-3"], "tall", r"S[adj]\NP"),
         (["Bo/NNP left/VBD in/IN 1990/CD", "1 ARG0:0-0 ARGM-TMP:2-3"], "1990", "N"),
         (["Bo/NNP did/VBD not/RB go/VB", "1", "3 ARG0:0-0 ARGM-NEG:2-2"], "not", r"(S\NP)\(S\NP)"),
         (["deep/JJ sea/NN fishing/NN", "2 ARGM-LOC:0-1"], "deep", "(N/N)/(N/N)"),
@@ -117,7 +119,7 @@ def test_replacing_some_forests_equals_parsing_them_together():
         ("the/DT the/DT",),
     ]
     whole = weighed(*sentences, beam=np.array([0.9, 0.01, 0.9]))
-    parts = weighed(*sentences, beam=0.9), np.array([1]), weighed(sentences[1])
+    parts = weighed(*sentences, beam=0.9), weighed(*sentences[:2]), np.array([-1, 1])
     joined = replaced(*parts, whole.lattices)
-    assert joined.categories == whole.categories
-    assert all(np.array_equal(array, joined.arrays[name]) for name, array in whole.arrays.items())
+    assert joined.counts() == whole.counts() != parts[0].counts()
+    assert [joined.kbest(s, 20) for s in range(3)] == [whole.kbest(s, 20) for s in range(3)]
