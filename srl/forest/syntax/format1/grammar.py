@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ccg import Forests, Grammar
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, are_finite, are_indices, require, typed
+from srl.forest.decoding.pairs import DISTANCES
 from srl.forest.decoding.scores import WordScores, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.tape import Tape, Tensor
 from srl.forest.scorers.storage import under, unpack
 from srl.forest.syntax.forests import rescored
-from srl.forest.syntax.format1.chart import Chart, ChartSettings, Syntax, SyntaxScores
+from srl.forest.syntax.format1.chart import KINDS, Chart, ChartSettings, Syntax, SyntaxScores
 from srl.forest.syntax.format1.features import ForestFeatures
 from srl.forest.syntax.lattice import Prior
 from srl.forest.syntax.projection import Phrases
@@ -21,10 +22,19 @@ class ChartGrammar:
     def __init__(self, meta: dict[str, Any], arrays: Arrays, vocabulary: Vocabulary) -> None:
         self.meta, self.vocabulary = meta, vocabulary
         prior = Prior(SeedLexicon.from_text(meta["seed"]), vocabulary.pos)
-        settings, rules = ChartSettings(**meta["chart"]), under(arrays, "rules/")
+        settings, rules = typed(ChartSettings(**meta["chart"])), under(arrays, "rules/")
         self.syntax = Syntax(prior, Grammar(meta["grammar"]), meta["kinds"], settings, rules)
         # Each of the networks that vote has a chart of its own.
         self.members = [unpack(arrays, f"{k}/") for k in range(max(meta["readers"], 1))]
+        kinds, size = self.syntax.kinds, len(prior.categories)
+        slots = 1 + max(category.arity for category in prior.categories)
+        require(kinds.shape == (size, slots) and are_indices(kinds, KINDS), "kinds")
+        for own in self.members:
+            columns = (size + 4 * meta["bilinear"],)
+            require(own["syntax"].shape[1:] == own["syntax.bias"].shape == columns, "the chart")
+            require(own["link.distance"].shape == (KINDS * DISTANCES,), "the chart")
+            require(all(map(are_finite, own.values())), "the chart")
+        self.syntax.parser.tables()  # so that saved ones are checked now
 
     def _weigh(self, words: Words, scores: WordScores, member: int) -> SyntaxScores:
         syntax, vocabulary, tape = self.syntax, self.vocabulary, Tape(self.members[member])
