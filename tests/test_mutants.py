@@ -5,6 +5,7 @@ import json
 import os
 import struct
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ import ccg
 from ccg.base.arrayfile import checking, checking_later, conforms, load_arrays, save_arrays, typed
 from ccg.errors import InputError
 from ccg.formats.readers import read_lexicon
+from srl import Labeller
 from srl.forest.inventory.vectors import read_vectors
 from srl.rolesets import read_examples, read_rolesets
 from supertag import (
@@ -217,3 +219,23 @@ def test_a_part_that_is_built_later_names_its_file():
         place = checking_later()
     with pytest.raises(InputError, match="^a.rolecall: this model file is"), checking(*place):
         typed(TaggedSentence(1, 2))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a huge weight overflows
+@pytest.mark.parametrize("name", ["1/forest", "1/c-dep+", "1/synt-tag"])
+def test_mutants_of_models(tmp_path, name):
+    model, path = Path(__file__).with_name("released") / f"{name}.rolecall", tmp_path / "mutant"
+    version = int(model.parent.name)
+    meta, arrays = load_arrays(model, "model", version)
+
+    def write(rng):
+        if rng.random() < 0.5:
+            save_arrays(path, "model", version, mutate_json(meta, rng), arrays)
+        else:
+            save_arrays(path, "model", version, meta, mutate_arrays(arrays, rng))
+
+    def use(path):
+        labeller = Labeller.load(path)
+        labeller.derivations(labeller("Ann fed the cat, and it was chased by a new Zork!"))
+
+    check_mutants(path, write, use, COUNT // 3, lines=False)
