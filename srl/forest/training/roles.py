@@ -97,7 +97,7 @@ def learn_roles(
     )
     training = Training(members, partial(_judge, network, settings, meta), checkpoint, progress)
     learned, meta["calibration"] = training.run(
-        options.jobs, options.jobs if on_device and text else 0
+        options.jobs, options.jobs if on_device else 0
     )
     if start and count_words(members[0].held) < 2000:  # too few to do better
         meta["calibration"] = start.meta["calibration"]
