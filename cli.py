@@ -61,7 +61,7 @@ lazy from srl.views.terminal import to_table
 lazy from supertag import MaxentTagger, TagDictionary, induce, read_tagged, read_text
 lazy from supertag.commands import tag_file
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 FAILED, REFUSED, INTERRUPTED, CLOSED_PIPE = 1, 3, 130, 141  # argparse exits with 2
 

@@ -58,7 +58,7 @@ def train_model(
     corpus: Iterable[Sentence],
     options: TrainOptions,
     progress: Progress,
-    load: Callable[[StrPath], Trained] = None,  # type: ignore[assignment]
+    load: Callable[[StrPath], Trained],
 ) -> tuple[Model, Tokenizer]:
     """`load` opens the models that `options` name."""
     method = model_class(options.method)

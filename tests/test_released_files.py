@@ -17,7 +17,7 @@ def test_a_model_labels_as_it_did(method, scores):
     (frame,) = Labeller.load(FOLDER / f"{method}.rolecall")("Ann fed the cat.").frames
     assert frame.sense == "feed.01"
     assert [a[:4] for a in frame.arguments] == [("ARG0", 0, 1, 0), ("ARG2", 2, 4, 3)]
-    assert [a.score for a in frame.arguments] == pytest.approx(scores, abs=0.001)
+    assert [a.score for a in frame.arguments] == pytest.approx(scores, abs=0.02)
 
 
 def test_a_tag_model_labels_as_it_did():

@@ -53,7 +53,7 @@ def load(name: str) -> list[Sentence]:
 
 
 def find_nltk(name: str) -> Path:
-    """A folder of NLTK's corpora, "treebank/combined" or "propbank", unzipped if need be."""
+    """A folder of NLTK's corpora, such as "treebank/combined", unzipped if need be."""
     named = [root for root in os.environ.get("NLTK_DATA", "").split(os.pathsep) if root]
     usual = [Path.home(), Path(sys.prefix), Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
     usual += [Path("/usr/share"), Path("/usr/local/share")]
@@ -65,7 +65,7 @@ def find_nltk(name: str) -> Path:
             return _unzip(archive) / name
     raise MissingCorpus(
         f"NLTK's corpus {package} is missing; run `pip install nltk` and "
-        "`python -m nltk.downloader treebank propbank`, or set NLTK_DATA to where it is"
+        "`python -m nltk.downloader treebank propbank wordnet`, or set NLTK_DATA to where it is"
     )
 
 

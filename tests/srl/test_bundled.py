@@ -38,7 +38,7 @@ def test_a_copula_is_a_predicate(labeller):
 
 
 def test_derivations_show_the_users_own_words(labeller):
-    sentences = list(labeller.label([*TEXTS, "", "a " * 1001]))
+    sentences = list(labeller.label([*TEXTS, "", Sentence(("a",) * 1001)]))
     *parses, empty, refused = labeller.derivations(sentences)
     assert [parse.words for parse in parses] == [sentence.words for sentence in sentences[:-2]]
     assert parses[0].spanning and empty is None and refused is None

@@ -83,7 +83,7 @@ def for_corpus(words: int, spans: bool) -> Settings:
     )
 
 
-def for_encoder(words: int) -> Settings:
+def for_encoder(words: int, width: int) -> Settings:
     """For a pretrained encoder, which leaves the sentence layers little to do."""
     small = words < 30_000
     return DEFAULTS.change(
@@ -107,6 +107,7 @@ def for_encoder(words: int) -> Settings:
         batch=min(max(words // 100, 200), 1600),
         shards=1,
         rate=0.002,
+        encoder_rate=0.03 if width <= 768 else 0.015,  # large encoders diverge sooner
         warm_up=200,
     )
 

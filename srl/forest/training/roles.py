@@ -63,7 +63,7 @@ def learn_roles(
     # Only a teacher that has loaded PyTorch brings a student onto its device.
     distilling = teacher is not None and "encoder" in teacher.meta
     on_device = (bool(encoder) or distilling) and best_device().type != "cpu"
-    settings = _settings(corpus, meta, start, text, bool(encoder), on_device)
+    settings = _settings(corpus, meta, start, text, encoder, on_device)
     settings = settings.change(**{"passes": options.passes or settings.recipe.passes} | changes)
     shape, decoding, recipe = settings
     on_torch = bool(encoder) or (on_device and not shape.sparse_rows)
@@ -132,12 +132,12 @@ def _settings(
     meta: dict[str, Any],
     start: Saved | None,
     text: LabelledText | None,
-    encoder: bool,
+    encoder: dict[str, Any] | None,
     on_device: bool,
 ) -> Settings:
     words = count_words(corpus)
     if encoder:
-        settings = for_encoder(words)
+        settings = for_encoder(words, encoder["width"])
     else:
         settings = (
             for_student(text.words, on_device)
