@@ -110,14 +110,17 @@ def extent(frame: Frame, spans: bool) -> list[tuple[int, int, str]]:
 
 
 def length_batches(
-    sentences: Sequence[Sentence], words: int, rng: np.random.Generator | None = None
+    sentences: Sequence[Sentence],
+    words: int,
+    rng: np.random.Generator | None = None,
+    blur: float = 0.25,
 ) -> list[list[int]]:
     """Group sentence numbers into batches of about `words` words and of like lengths."""
     if len(sentences) == 1 and not rng:  # a call for one sentence would feel the sorting
         return [[0]] if sentences[0].words else []
     lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
-    blur = np.exp(rng.normal(0, 0.25, len(lengths))) if rng else 1
-    order = np.argsort(lengths * blur, kind="stable")[(lengths == 0).sum() :]
+    noise = np.exp(rng.normal(0, blur, len(lengths))) if rng else 1
+    order = np.argsort(lengths * noise, kind="stable")[(lengths == 0).sum() :]
     cuts = np.flatnonzero(np.diff(lengths[order].cumsum() // words)) + 1
     found = [batch.tolist() for batch in np.split(order, cuts) if len(batch)]
     return [found[k] for k in rng.permutation(len(found))] if rng else found

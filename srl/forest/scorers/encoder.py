@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from ccg.errors import InputError
 
 _MOST_PIECES = 12  # of one word
 _WINDOW = 512
+_DROPPED = 0.17  # of the layers: the top ones serve the task of pretraining
+_FROZEN = 0.4  # of the rest: fine-tuning hardly moves the lowest, and they then cost a third
 _PIECES_AT_ONCE = 16_384
 # Settings of a configuration that can name code to fetch, or a place on the trainer's machine.
 _UNSAFE = ("_", "auto_map", "attn_", "experts_", "quantization", "custom_")
@@ -37,9 +40,16 @@ def fetch(name: StrPath) -> tuple[dict[str, Any], Arrays]:
         tokenizer = AutoTokenizer.from_pretrained(
             name, add_prefix_space=True, trust_remote_code=False
         )
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if hasattr(config, "num_hidden_layers") and not hasattr(config, "layer_types"):
+            config.num_hidden_layers -= int(config.num_hidden_layers * _DROPPED)
         with own_randomness(0, torch.device("cpu")):
             model = AutoModel.from_pretrained(
-                name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
+                name,
+                config=config,
+                trust_remote_code=False,
+                use_safetensors=True,
+                dtype=torch.float32,
             )
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0].rstrip(".")
@@ -76,6 +86,15 @@ def _safe(config: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _lowest(model: Any) -> Iterator[torch.Tensor]:
+    """The weights below the first layer that learns; none, if the layers are not one list."""
+    count = getattr(model.config, "num_hidden_layers", None)
+    stacks = (m for m in model.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == count)
+    if stack := next(stacks, None):
+        first = next(stack[int(len(stack) * _FROZEN)].parameters())
+        yield from takewhile(lambda weight: weight is not first, model.parameters())
+
+
 class Encoder:
     def __init__(self, meta: dict[str, Any], weights: Arrays, device: torch.device) -> None:
         self.meta, self.device = meta, device
@@ -87,6 +106,8 @@ class Encoder:
         self.model.to(device).eval()
         # The embeddings are most of a multilingual encoder, and a corpus would move few of them.
         self.model.get_input_embeddings().requires_grad_(False)
+        for weight in _lowest(self.model):
+            weight.requires_grad_(False)
         self._tokenizer = Tokenizer.from_str(meta["tokenizer"])
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()

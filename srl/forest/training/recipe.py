@@ -22,12 +22,13 @@ class Recipe:
 
     # Learning from a teacher.
     softness: float = 1  # the share of a target that is its probability, and not its best label
-    gold: float = 0.06  # words of the corpus for each word of its text
+    gold: float = 0.12  # words of the corpus for each word of its text
 
     # Optimisation.
     passes: int = 30
     examples: float = 1.5  # words of examples in the first pass, for each word of the corpus
     batch: int = 700  # words
+    blur: float = 0.25  # how far the lengths of its sentences differ
     shards: int = 2  # parts of a batch that threads share; `jobs` must not change the model
     rate: float = 0.004
     embedding_rate: float = 10  # these three multiply `rate`
@@ -105,9 +106,10 @@ def for_encoder(words: int, width: int) -> Settings:
         passes=12 if small else 10,
         examples=1,
         batch=min(max(words // 100, 200), 1600),
+        blur=0.08,  # an encoder pays for padding
         shards=1,
         rate=0.002,
-        encoder_rate=0.03 if width <= 768 else 0.015,  # large encoders diverge sooner
+        encoder_rate=0.04 if width <= 768 else 0.02,  # large encoders diverge sooner
         warm_up=200,
     )
 
@@ -117,7 +119,7 @@ def for_student(words: int, on_device: bool) -> Settings:
     large = words > 3_000_000
     return DEFAULTS.change(
         embedding=192 if large else 128,
-        hidden=160 if large else 128,
+        hidden=160 if words > 8_000_000 else 128,
         layers=4 if large else 3,
         tag_layer=3 if large else 2,
         pair_hidden=96 if large else 64,
@@ -132,7 +134,7 @@ def for_student(words: int, on_device: bool) -> Settings:
         column_dropout=0.9,
         swaps=0.15,
         damage=0.25,
-        passes=min(max(10_000_000 // words, 4), 20),
+        passes=min(max(16_000_000 // words, 4), 20),
         examples=3,
         batch=min(max(words // 400, 300), 8000 if on_device else 2000),
         rate=0.003,

@@ -96,9 +96,7 @@ def learn_roles(
         options.checkpoint, digest(run, arrays, *starts, teacher.arrays if teacher else {})
     )
     training = Training(members, partial(_judge, network, settings, meta), checkpoint, progress)
-    learned, meta["calibration"] = training.run(
-        options.jobs, options.jobs if on_device else 0
-    )
+    learned, meta["calibration"] = training.run(options.jobs, options.jobs if on_device else 0)
     if start and count_words(members[0].held) < 2000:  # too few to do better
         meta["calibration"] = start.meta["calibration"]
     for number, (before, after) in enumerate(zip(starts, learned, strict=True)):
@@ -191,7 +189,7 @@ def _sources(
     # A student reads the corpus as a share of its diet, but not so often as to learn it by heart.
     laps = max(min(recipe.gold * text.words / words, 60 / recipe.passes), 1) if text else 1
     ratio = words / max(count_words(examples), 1)
-    shares = np.minimum(ratio * recipe.examples * np.linspace(1, 0.1, len(even)), 1)
+    shares = np.minimum(ratio * recipe.examples * np.linspace(1, 0.1, len(even)), laps)
     sources = [
         Source.of(corpus, laps * even, Swaps(corpus, recipe.swaps), damage),
         Source.of(examples, shares * even, damage),

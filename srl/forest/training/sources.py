@@ -75,7 +75,7 @@ class Curriculum:
                 make_batch(self.vocabulary, self.reach, [sentences[i] for i in batch[k::shards]])
                 for k in range(min(shards, len(batch)))
             ]
-            for batch in length_batches(sentences, self.recipe.batch, rng)
+            for batch in length_batches(sentences, self.recipe.batch, rng, self.recipe.blur)
         ]
 
     def feed(self, rounds: range, processes: int) -> Iterator[list[Step]]:

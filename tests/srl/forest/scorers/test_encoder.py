@@ -24,7 +24,7 @@ from tests.srl.forest.test_model import CORPUS, TINY, same
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from srl.forest.scorers.encoder import windows  # noqa: E402
+from srl.forest.scorers.encoder import Encoder, fetch, windows  # noqa: E402
 from srl.forest.scorers.nn.torch_tape import _Recurrence  # noqa: E402
 from srl.forest.scorers.torch_scorer import TorchScorer  # noqa: E402
 
@@ -65,6 +65,17 @@ def test_it_does_the_whole_job_and_moves_the_encoder(model, folder):
     name = "encoder.layer.0.output.dense.weight"
     before = transformers.BertModel.from_pretrained(folder).state_dict()[name].numpy()
     assert np.abs(model.state()[1]["0/encoder/" + name] - before).max() > 1e-3
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert"])
+def test_the_top_layers_are_dropped_and_the_lowest_frozen(folder, tmp_path, kind):
+    transformers.AutoTokenizer.from_pretrained(folder).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 8, "num_attention_heads": 2, "intermediate_size": 8, "hidden_dim": 8}
+    config = transformers.AutoConfig.for_model(kind, num_hidden_layers=12, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    weights = Encoder(*fetch(tmp_path), torch.device("cpu")).model.named_parameters()
+    learning = [name for name, w in weights if w.requires_grad and "pooler" not in name]
+    assert {name.split(".")[2] for name in learning} == set("456789")
 
 
 def test_one_file_labels_without_the_encoders_folder(model, folder, tmp_path, rolecall):
