@@ -1,6 +1,5 @@
 """Every method side by side on EWT dev: accuracy, speed, training time and what it needs."""
 
-import json
 import time
 from pathlib import Path
 
@@ -9,16 +8,17 @@ from threadpoolctl import threadpool_limits
 from ccg.base.files import StrPath
 from ccg.base.progress import Progress, silent
 from evaluation.data.datasets import find, load, strip
+from evaluation.experiments.runs import BUNDLED, kept_model
 from evaluation.report import Report
 from evaluation.scoring import score
 from evaluation.store import keep
-from srl.labeller import BUNDLED_MODEL, Labeller
+from srl.labeller import Labeller
 from srl.methods import METHODS
 from srl.model import TrainOptions
 
 _SEEDED = "roles, POS, a seed lexicon"
 NEEDS = {
-    "forest": "roles; uses POS, a seed lexicon, word vectors and frame files",
+    "forest": "roles; uses POS, a seed lexicon, word vectors, frame files, an encoder and raw text",
     "chart": _SEEDED,
     "c-dep": _SEEDED,
     "c-dep+": _SEEDED,
@@ -31,8 +31,7 @@ _WARM_UP = 50  # sentences, labelled before the clock starts so that the kernels
 def trained(method: str, folder: Path, progress: Progress = silent) -> tuple[Labeller, float]:
     """A method's model of EWT train and its CPU seconds of training, kept in `folder`."""
     if method == "forest":
-        record = json.loads(BUNDLED_MODEL.with_suffix(".json").read_bytes())
-        return Labeller.load(), record["cpu_seconds"]
+        return Labeller.load(), kept_model(BUNDLED, folder).cpu_seconds
     corpus, options = load(_TRAIN), TrainOptions(method, jobs=1)
 
     def make(path: Path) -> None:

@@ -49,8 +49,7 @@ ENGLISH_HEADS = Run("ewt-heads", "ewt/{}.conllu.gz", TAGGED, vectors=True)
 ENGLISH_ENCODER = replace(
     ENGLISH, name="ewt-encoder", vectors=False, encoder="FacebookAI/roberta-base"
 )
-TEACHER = replace(ENGLISH_ENCODER, name="ewt-teacher", encoder="FacebookAI/roberta-large")
-BUNDLED = replace(ENGLISH, name="english", teacher=TEACHER, language="english", passes=10)
+BUNDLED = replace(ENGLISH, name="english", teacher=ENGLISH_ENCODER, language="english")
 LATVIAN = Run("latvian", "latvian/{}.conllu.gz", TAGGED)
 FINNISH = Run("finnish", "finnish/{}.conllu.gz", TAGGED)
 FINNISH_ENCODER = replace(
