@@ -222,7 +222,7 @@ def test_a_part_that_is_built_later_names_its_file():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # a huge weight overflows
-@pytest.mark.parametrize("name", ["1/forest", "1/c-dep+", "1/synt-tag"])
+@pytest.mark.parametrize("name", ["1/forest", "1/c-dep+", "1/synt-tag", "2/forest"])
 def test_mutants_of_models(tmp_path, name):
     model, path = Path(__file__).with_name("released") / f"{name}.rolecall", tmp_path / "mutant"
     version = int(model.parent.name)

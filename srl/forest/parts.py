@@ -32,7 +32,8 @@ def require_torch() -> None:
 def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
     meta = with_shelves(meta, arrays)
     senses, tables = typed(Senses(**meta["senses"])), meta["tables"]
-    require(typed(senses.lemmas) and conforms(tables["lemmas"], bool), "the vocabulary")
+    flags = [tables[name] for name in ("lemmas", "spans", "heads")]
+    require(typed(senses.lemmas) and conforms(flags, list[bool]), "the vocabulary")
     require(conforms([tables["roles"], *tables["attributes"].values()], list[list[str]]), "labels")
     vocabulary = Vocabulary(tables, senses, meta["vectors"])
     vectors = SavedWeights(arrays, "vectors/").table("table")
@@ -51,11 +52,12 @@ def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> Bat
         saved = [SavedWeights(arrays, f"{k}/") for k in members]
         require(saved and all(map(network.fits, saved)), "a network")
         scorers = [NetworkScorer(network, weights) for weights in saved]
-    syntax = meta.get("syntax")
+    syntax, decoding = meta.get("syntax"), typed(Decoding(**meta["decoding"]))
+    require(0 <= decoding.reach < 1 << 30, "the reach")
     return BatchLabeller(
         scorers,
         vocabulary,
-        typed(Decoding(**meta["decoding"])),
+        decoding,
         Constraints(*meta["constraints"]),
         typed(Calibration(*meta["calibration"])),
         LearnedGrammar(syntax, under(arrays, SYNTAX), vocabulary) if syntax else None,

@@ -14,8 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, are_indices, are_offsets, is_array, require
-from ccg.errors import InputError
+from ccg.base.arrayfile import (
+    Arrays,
+    are_indices,
+    are_offsets,
+    checking,
+    checking_later,
+    is_array,
+    require,
+)
 
 SHELF = "shelf/"  # begins the names of their arrays
 _PLACES = (
@@ -48,6 +55,7 @@ class Shelf(Mapping[str, Any]):
             array.data for array in (text, starts, *index)
         )
         self._brackets, self._asked = (bytes(text[:1]), bytes(text[-1:])), 0
+        self._file = checking_later()
 
     def __len__(self) -> int:
         return len(self._hashes)
@@ -74,7 +82,8 @@ class Shelf(Mapping[str, Any]):
         at = bisect_left(self._hashes, wanted)
         while at < len(self) and self._hashes[at] == wanted:
             k, (before, after) = self._entries[at], self._brackets
-            entry = _parse(before + self._text[self._starts[k] + 1 : self._starts[k + 1]] + after)
+            text = self._text[self._starts[k] + 1 : self._starts[k + 1]]
+            entry = self._parse(before + text + after, 1)
             if key in entry:
                 return entry[key] if isinstance(entry, dict) else k
             at += 1
@@ -82,9 +91,12 @@ class Shelf(Mapping[str, Any]):
 
     def plain(self) -> Any:
         """The dict or list that was saved."""
-        found = _parse(bytes(self._text))
-        if len(found) != len(self):  # its positions are rows of a table that kernels read
-            raise InputError("this model is damaged; make it again")
+        return self._parse(bytes(self._text), len(self))
+
+    def _parse(self, text: bytes, entries: int) -> Any:
+        with checking(*self._file):
+            found = json.loads(text.decode())
+            require(len(found) == entries, SHELF)  # positions are rows of a table that kernels read
         return found
 
     @cached_property
@@ -93,13 +105,6 @@ class Shelf(Mapping[str, Any]):
         whole = whole if isinstance(whole, dict) else dict(positions(whole))
         self.get = whole.get  # type: ignore[method-assign]  # no more Python on the way
         return whole
-
-
-def _parse(text: bytes) -> Any:
-    try:
-        return json.loads(text.decode())
-    except ValueError:
-        raise InputError("this model is damaged; make it again") from None
 
 
 def positions(names: Collection[str]) -> Mapping[Any, int]:
