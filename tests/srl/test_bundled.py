@@ -53,12 +53,13 @@ def test_a_saved_model_opens_whole(labeller, tmp_path):
 
 
 def test_the_models_rule_tables_are_what_its_grammar_gives(labeller):
-    """If not, raise `_VERSION` in ccg/tables.py, and rebuild the model to regain its speed."""
+    """If not, raise `_VERSION` in ccg/parsing/tables.py, and rebuild the model for its speed."""
     meta, arrays = labeller.model.state()
-    bare = {name: array for name, array in arrays.items() if not name.startswith("rules/")}
+    bare = {name: array for name, array in arrays.items() if not name.startswith("syntax/rules/")}
     assert len(bare) < len(arrays)
     sample = [Sentence(s.words) for s in read_corpus(BUNDLED_MODEL.with_name("sample.jsonl"))]
-    assert labeller.model.label(sample) == ForestModel(meta, bare).label(sample)
+    kept, made = (model.derivations(sample) for model in (labeller.model, ForestModel(meta, bare)))
+    assert [parse.fragments for parse in kept] == [parse.fragments for parse in made]
 
 
 def test_batching_and_threads_do_not_change_the_roles(labeller):
