@@ -30,7 +30,7 @@ from srl.tokenizer import Tokenizer
 from supertag.roles import role_number
 
 _COUNTED = 8_000_000  # words of a teacher's text in which features are counted
-_FEATURES = 40_000, 90_000  # at most, without that text and with it
+_FEATURES = 40_000, 76_000  # at most, without that text and with it
 
 
 class Saved(NamedTuple):
