@@ -19,6 +19,7 @@ from srl.forest.syntax.grammar import LearnedGrammar
 lazy from srl.forest.scorers.torch_scorer import TorchScorer
 
 SYNTAX = "syntax/"  # begins the names of the grammar's arrays
+_MOST = 1000  # layers or scorers; a damaged count must not fill the memory
 
 
 def require_torch() -> None:
@@ -38,7 +39,9 @@ def make_network(meta: dict[str, Any], arrays: Arrays) -> Network:
     vocabulary = Vocabulary(tables, senses, meta["vectors"])
     vectors = SavedWeights(arrays, "vectors/").table("table")
     require(vectors.is_sound(len(meta["vectors"]) + 1, None), "the table of word vectors")
-    return Network(typed(Architecture(**meta["architecture"])), vocabulary, vectors, meta["cues"])
+    shape = typed(Architecture(**meta["architecture"]))
+    require(0 <= shape.tag_layer <= shape.layers <= _MOST and shape.members <= _MOST, "the shape")
+    return Network(shape, vocabulary, vectors, meta["cues"])
 
 
 def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> BatchLabeller:
@@ -51,6 +54,9 @@ def make_labeller(meta: dict[str, Any], arrays: Arrays, network: Network) -> Bat
     else:
         saved = [SavedWeights(arrays, f"{k}/") for k in members]
         require(saved and all(map(network.fits, saved)), "a network")
+        if network.shape.forest_features:
+            rows = len(meta["syntax"]["kinds"]), None  # one for each category
+            require(all(own.is_sound("forest.supertags", rows) for own in saved), "a network")
         scorers = [NetworkScorer(network, weights) for weights in saved]
     syntax, decoding = meta.get("syntax"), typed(Decoding(**meta["decoding"]))
     require(0 <= decoding.reach < 1 << 30, "the reach")

@@ -88,7 +88,7 @@ class Network:
         weights["roles.bias"][: len(vocabulary.roles)] = -5  # most spans are no argument
         weights["width"] = np.zeros((_WIDTHS if vocabulary.spans else 1, 1), F)
         if s.sparse_rows:
-            weights["sparse"] = np.zeros((s.sparse_rows, sum(self.role_widths)), F)
+            new.normal("sparse", 0, s.sparse_rows, sum(self.role_widths))
             weights["sparse.width"] = weights["width"] - 5
         return weights
 

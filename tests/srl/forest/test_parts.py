@@ -23,12 +23,30 @@ def model():
         ("0/pair.recurrent", lambda weights: weights[:, 1:]),
         ("0/roles.bias", lambda bias: bias + np.inf),
         ("0/layer0", lambda weights: weights.astype(np.int16)),
+        ("0/forest.supertags", lambda weights: weights[:-1]),
     ],
 )
 def test_weights_that_do_not_fit_the_network_are_refused(model, name, damage):
     meta, arrays = model.state()
     with pytest.raises(ValueError, match="malformed"):
         ForestModel.from_state(meta, arrays | {name: damage(arrays[name])})
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("architecture", {"tag_layer": 9}),
+        ("architecture", {"layers": 2**31}),
+        ("architecture", {"members": 2**31}),
+        ("architecture", {"sparse_rows": 2**31}),
+        ("decoding", {"reach": -1}),
+        ("tables", {"spans": 2**70}),
+    ],
+)
+def test_settings_that_cannot_run_are_refused(model, part, change):
+    meta, arrays = model.state()
+    with pytest.raises(ValueError, match="malformed"):
+        ForestModel.from_state(meta | {part: meta[part] | change}, arrays)
 
 
 def test_a_sentence_gets_the_same_scores_alone_as_in_a_batch(model):
