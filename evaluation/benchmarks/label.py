@@ -24,7 +24,7 @@ from srl.forest.scorers.nn.instructions import choose
 
 WORDS = 200_000  # between spaces; the tokeniser finds about a sixth more
 ROUNDS = 2
-_ENCODER_SHARE, _DERIVATION_SHARE = 40, 8  # these take every so many sentences
+_ENCODER_SHARE = 40  # an encoder takes one sentence in so many
 _AVX2_ONLY = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 
 _ONE = "API"
@@ -63,7 +63,7 @@ def _rates(
     turns = list(runs.items()) * ROUNDS
     if model := _encoder_model():
         turns.append((_ENCODER, partial(run_trials, trials.encoder, texts[_ENCODER_SHARE], model)))
-    turns.append((_DERIVATIONS, partial(run_trials, trials.derivations, texts[_DERIVATION_SHARE])))
+    turns.append((_DERIVATIONS, partial(run_trials, trials.derivations, texts[1])))
     best: dict[str, tuple[int, float]] = {}
     for done, (what, turn) in enumerate(turns):
         progress("Timing the labeller", done, len(turns))
@@ -91,7 +91,7 @@ def run(progress: Progress = silent, words: int = WORDS) -> Report:
     target = cpu_target.target_context.codegen().magic_tuple()
     instructions = choose(*target)
     with tempfile.TemporaryDirectory() as scratch:
-        texts = {n: Path(scratch, f"{n}.txt") for n in (1, _ENCODER_SHARE, _DERIVATION_SHARE)}
+        texts = {n: Path(scratch, f"{n}.txt") for n in (1, _ENCODER_SHARE)}
         for every, path in texts.items():
             path.write_text(running_text(sentences[::every]), "utf-8", newline="\n")
         lines = Path(scratch, "lines.txt")
