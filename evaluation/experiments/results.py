@@ -37,7 +37,7 @@ def run(folder: StrPath = "results", progress: Progress = silent) -> Path:
             labellers[row.name] = outcome.labeller
             _add_scores(report, outcome)
         if row == runs.FINNISH and runs.BUNDLED.name in labellers:
-            others = {name: labellers[name] for name in ("latvian", "finnish") if name in labellers}
+            others = {name: x for name, x in labellers.items() if name in ("latvian", "finnish")}
             add_grammar_tables(report, labellers[runs.BUNDLED.name], others)
             add_tokenizer_table(report)
         page = report.write(folder)

@@ -228,9 +228,9 @@ class _Examples:
         for n in range(_PASSES):
             _descend(found, prior, truth, rng.permutation(len(found)), table, head, squares)
             tables += n * table
-        table = tables / sum(range(_PASSES))
-        scale = np.abs(table).max() / 127
-        table = np.rint(table / scale).astype(np.int8)
+        mean = tables / sum(range(_PASSES))
+        scale = np.abs(mean).max() / 127
+        table = np.rint(mean / scale).astype(np.int8)
         head *= scale * trust * (1 - _DROPOUT)
         return Network(self._templates, frozen(table), frozen(head))
 

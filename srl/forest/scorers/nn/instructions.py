@@ -20,7 +20,8 @@ RUN = 4 * STEPS
 I8, I16, I32, I64, FLOAT = *map(ir.IntType, (8, 16, 32, 64)), ir.FloatType()
 
 Value = Any  # an IR value. Bytes travel four to a lane, in vectors of 32-bit integers.
-Builder = ir.IRBuilder
+type Builder = ir.IRBuilder
+_intrinsic: Any = intrinsic  # its stubs do not know that callers leave out the first parameter
 Tiles = Sequence[tuple[int, int]]  # (rows, vectors) of sums that fit the registers, down to one row
 
 
@@ -241,7 +242,7 @@ def _instructions(context: Any) -> Instructions:
     return INSTRUCTIONS[choose(*context.codegen().magic_tuple())]
 
 
-@intrinsic
+@_intrinsic
 def multiply(
     typing: Any, inputs: Any, ranges: Any, panels: Any, offsets: Any, columns: Any, out: Any
 ) -> Any:
@@ -257,7 +258,7 @@ def multiply(
     return types.void(inputs, ranges, panels, offsets, columns, out), generate
 
 
-@intrinsic
+@_intrinsic
 def add_reals(typing: Any, x: Any, panels: Any, out: Any, first: Any) -> Any:
     """In a kernel: add x [rows, k] times rows `first` to `first` + k of the weights to `out`.
 
