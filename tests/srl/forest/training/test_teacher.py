@@ -102,7 +102,7 @@ def test_the_command_distils_from_a_folder_of_text(rolecall, tmp_path):
         "--out",
         tmp_path / "m",
         "--teacher",
-        FOLDER / "forest.rolecall",
+        FOLDER / "1" / "forest.rolecall",
     )
     assert "--teacher needs --raw-text" in rolecall(*common).err
     done = rolecall(*common, "--raw-text", tmp_path / "text", "--labels", tmp_path / "kept")
@@ -143,7 +143,7 @@ def test_a_start_that_does_not_move_labels_as_before(teacher):
 
 
 def test_a_released_model_is_a_start_for_a_corpus_of_its_kind():
-    options = TrainOptions(start_from=FOLDER / "forest.rolecall", passes=1)
+    options = TrainOptions(start_from=FOLDER / "1" / "forest.rolecall", passes=1)
     (frame,) = Labeller.train(CORPUS[:20], options)("Ann fed the cat.").frames
     assert [a.role for a in frame.arguments] == ["ARG0", "ARG2"]
     with pytest.raises(InputError, match="learned from spans"):
