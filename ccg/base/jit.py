@@ -23,6 +23,7 @@ if hasattr(os, "register_at_fork"):  # else a child could inherit the lock from 
 
 def _compile[Kernel: Callable[..., Any]](function: Kernel, **options: Any) -> Kernel:
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options.setdefault("fastmath", False)  # else it takes after whichever kernel calls it first
     kernel = numba.njit(**options)(function)
     kernel._cache = KernelCache(function, json.dumps(options, default=sorted))
     return cast(Kernel, kernel)
@@ -42,7 +43,11 @@ def jit_inline[Kernel: Callable[..., Any]](function: Kernel) -> Kernel:
 
 
 def jit_vector[Kernel: Callable[..., Any]](function: Kernel) -> Kernel:
-    """Compile a kernel whose floating-point sums may be reordered for SIMD."""
+    """Compile a kernel whose floating-point sums may be reordered for SIMD.
+
+    No other kernel may call it. A caller's cached copy is optimised a second time, and so would
+    round otherwise than the run that compiled it.
+    """
     return _compile(function, fastmath=_REORDER)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccg.base.jit import jit_vector
+from ccg.base.jit import jit
 
 F = np.float32
 _BEFORE, _AFTER, _FIRST, _EARLIER = range(4)
@@ -43,7 +43,7 @@ def learn_heads(
     return weights
 
 
-@jit_vector
+@jit
 def _score(
     weights: np.ndarray,
     classes: np.ndarray,
@@ -83,7 +83,7 @@ def _score(
         seen += new
 
 
-@jit_vector
+@jit
 def _find(
     weights: np.ndarray,
     classes: np.ndarray,
@@ -101,7 +101,7 @@ def _find(
                     heads[k] = word
 
 
-@jit_vector
+@jit
 def _learn(
     weights: np.ndarray, classes: np.ndarray, marks: np.ndarray, examples: np.ndarray, rate: F
 ) -> None:

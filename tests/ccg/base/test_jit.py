@@ -6,13 +6,16 @@ import runpy
 import subprocess
 import sys
 import threading
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from numba.core import caching, config
 from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import is_jitted
 
 from ccg.base import kernelcache
+from tests.test_imports import module_name
 
 ROOT = Path(__file__).parents[3]
 pytestmark = pytest.mark.skipif(config.DISABLE_JIT, reason="nothing is compiled")
@@ -84,6 +87,26 @@ def test_a_change_in_another_file_reaches_the_kernels_that_use_it(run, tmp_path)
     for old, new, answer in [("2 *", "3 *", 31), ("= 1", "= 5", 35)]:
         helper.write_text(helper.read_text().replace(old, new))
         assert run() == (answer, True)
+
+
+def test_no_kernel_calls_one_whose_sums_may_be_reordered():
+    """Scores would differ between the run that compiles and those that read the cache."""
+    kernels = [
+        kernel
+        for package in ("ccg", "supertag", "srl")
+        for path in (ROOT / package).rglob("*.py")
+        if "@jit" in path.read_text("utf-8")
+        for kernel in vars(import_module(module_name(path.relative_to(ROOT).as_posix()))).values()
+        if is_jitted(kernel)
+    ]
+    reordered = [kernel for kernel in kernels if kernel.targetoptions["fastmath"]]
+    calls = {
+        (kernel.__name__, name)
+        for kernel in kernels
+        for name in kernel.py_func.__code__.co_names
+        if any(kernel.py_func.__globals__.get(name) is other for other in reordered)
+    }
+    assert reordered and not calls
 
 
 def test_a_new_process_loads_the_compiler_only_for_a_kernel_that_needs_it(tmp_path, monkeypatch):

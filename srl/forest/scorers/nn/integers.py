@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccg.base.jit import jit_vector
+from ccg.base.jit import jit, jit_vector
 from srl.forest.scorers.nn.instructions import PANEL, RUN, STEPS, multiply
 from srl.forest.simd import least, most
 
@@ -102,7 +102,7 @@ def _round(
         columns[c // PANEL, 2, c % PANEL] = weights[len(weights) - 1, c]
 
 
-@jit_vector
+@jit
 def multiply_rows(
     x: np.ndarray,
     whole: np.ndarray,

@@ -6,7 +6,7 @@ depend on how many there are. These run on the calling thread, and always add in
 
 import numpy as np
 
-from ccg.base.jit import jit_vector
+from ccg.base.jit import jit
 from srl.forest.scorers.nn.instructions import PANEL, add_reals
 
 F = np.float32
@@ -33,7 +33,7 @@ def in_panels(weights: np.ndarray) -> np.ndarray:
     return panels
 
 
-@jit_vector
+@jit
 def add_product(x: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
     """Add x @ weights to the first rows of `out` [rows, panels × PANEL]."""
     for first in range(0, x.shape[1], _DEPTH):
