@@ -651,6 +651,8 @@ def end_on_os_error(error: OSError, args: Namespace, report: Reporter) -> int:
 
 def program() -> NoReturn:
     """`main`, and then the end of the process."""
+    # It would list, as unexpected, every weight of the encoder's that training leaves out.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     code = main()
     profiled = sys.gettrace() or any(map(sys.monitoring.get_tool, range(6)))
     if sys.argv[1:2] == ["label"] and not code and not profiled and "joblib" not in sys.modules:

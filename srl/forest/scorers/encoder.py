@@ -44,12 +44,13 @@ def fetch(name: StrPath) -> tuple[dict[str, Any], Arrays]:
         if hasattr(config, "num_hidden_layers") and not hasattr(config, "layer_types"):
             config.num_hidden_layers -= int(config.num_hidden_layers * _DROPPED)
         with own_randomness(0, torch.device("cpu")):
-            model = AutoModel.from_pretrained(
+            model, loading = AutoModel.from_pretrained(
                 name,
                 config=config,
                 trust_remote_code=False,
                 use_safetensors=True,
                 dtype=torch.float32,
+                output_loading_info=True,
             )
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0].rstrip(".")
@@ -61,6 +62,12 @@ def fetch(name: StrPath) -> tuple[dict[str, Any], Arrays]:
         raise InputError(
             f"{str(name)!r} is not an encoder with a fast tokeniser; "
             "choose one such as FacebookAI/xlm-roberta-base"
+        )
+    # transformers fills these at random. No word's state passes through the pooler.
+    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
+        raise InputError(
+            f"the weights of {str(name)!r} lack {missing[0]}, which its configuration needs; "
+            "download or save the encoder again"
         )
     probe = tokenizer(["a"], is_split_into_words=True)
     inner = [k for k, word in enumerate(probe.word_ids()) if word is not None]

@@ -78,6 +78,17 @@ def test_the_top_layers_are_dropped_and_the_lowest_frozen(folder, tmp_path, kind
     assert {name.split(".")[2] for name in learning} == set("456789")
 
 
+def test_an_encoder_that_lacks_weights_is_refused(folder, tmp_path):
+    transformers.AutoTokenizer.from_pretrained(folder).save_pretrained(tmp_path)
+    model = transformers.BertModel.from_pretrained(folder, add_pooling_layer=False)
+    model.save_pretrained(tmp_path)
+    assert fetch(tmp_path)[0]["width"] == 16
+    model.config.num_hidden_layers += 1
+    model.config.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"lack encoder\.layer\.1\."):
+        fetch(tmp_path)
+
+
 def test_one_file_labels_without_the_encoders_folder(model, folder, tmp_path, rolecall):
     Labeller(model, Tokenizer.learn(CORPUS)).save(tmp_path / "model")
     assert str(folder).encode() not in (tmp_path / "model").read_bytes()
