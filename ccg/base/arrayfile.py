@@ -182,3 +182,8 @@ def typed[Record](record: Record) -> Record:
     for name, kind in type(record).__annotations__.items():
         require(conforms(getattr(record, name), kind), name)
     return record
+
+
+def under(arrays: Arrays, prefix: str) -> Arrays:
+    """The arrays whose names begin with `prefix`, by the rest of their names."""
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

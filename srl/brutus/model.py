@@ -1,11 +1,12 @@
 """The pipeline of Boxwell et al. (2011): POS, supertags, the best parse, roles on its heads."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from ccg import Forests, Grammar, Parse, Parser
-from ccg.base.arrayfile import Arrays, require
+from ccg.base.arrayfile import Arrays, require, under
 from ccg.base.progress import Progress, silent
 from ccg.errors import InputError
 from srl.brutus.charts import Charts, Tags, gold_charts, seed_charts, stored_charts, worded
@@ -24,6 +25,7 @@ from supertag import MaxentTagger, TaggedSentence, widening
 from supertag.lattices import BETAS, WIDEST
 
 _TAGGERS = ("supertagger", "finder", "pos_tagger")
+_REHEARSED = 2000  # sentences that training parses as labelling would, to fill the rule tables
 
 
 class Harvest(NamedTuple):
@@ -65,6 +67,7 @@ class BrutusModel:
     supertagger: MaxentTagger
     finder: MaxentTagger
     pos_tagger: MaxentTagger | None = None
+    rules: Arrays = field(default_factory=dict)  # the tables that `parser` started from
 
     @classmethod
     def train(
@@ -86,7 +89,10 @@ class BrutusModel:
             pos_tagger = MaxentTagger.train(tagged, seed=seed, progress=progress)
         supertagger = MaxentTagger.train(supertagged, pos, seed=seed, progress=progress)
         finder = train_finder(charts.sentences, pos, seed)
-        return cls(Parser(charts.grammar), roles, supertagger, finder, pos_tagger)
+        parser, every = Parser(charts.grammar), len(supertagged) // _REHEARSED + 1
+        sample = charts.sentences[::every], pos and pos[::every]
+        deque(tag_and_parse(supertagger, parser, *sample), 0)
+        return cls(parser, roles, supertagger, finder, pos_tagger, parser.tables())
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -133,7 +139,7 @@ class BrutusModel:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         meta: dict[str, Any] = {"grammar": self.parser.grammar.text}
-        arrays = {}
+        arrays = {f"rules/{name}": array for name, array in self.rules.items()}
         parts = {"roles": self.role_model} | {name: getattr(self, name) for name in _TAGGERS}
         for name, part in parts.items():
             if part:
@@ -144,13 +150,17 @@ class BrutusModel:
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         def part(name: str) -> tuple[dict[str, Any], Arrays]:
-            return meta[name], {key.removeprefix(f"{name}/"): a for key, a in arrays.items()}
+            return meta[name], under(arrays, f"{name}/")
 
         taggers = [MaxentTagger.from_state(*part(name)) for name in _TAGGERS if name in meta]
         require(all(name in meta for name in _TAGGERS[:2]), "the taggers")
         needed = ["pos_tagger" in meta] * 2 + [False]  # the POS tagger's tags go to the other two
         require([x.needs_pos for x in taggers] == needed[: len(taggers)], "the taggers")
-        return cls(Parser(Grammar(meta["grammar"])), RoleModel.from_state(*part("roles")), *taggers)
+        rules = under(arrays, "rules/")
+        parser = Parser(Grammar(meta["grammar"]), rules)
+        parser.tables()  # so that saved ones are checked now
+        model = cls(parser, RoleModel.from_state(*part("roles")), *taggers)
+        return replace(model, rules=rules)
 
 
 def _charts(corpus: Sequence[Sentence], options: TrainOptions, progress: Progress) -> Charts:

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
-from ccg.base.arrayfile import Arrays, conforms, require, typed
+from ccg.base.arrayfile import Arrays, conforms, require, typed, under
 from ccg.errors import RolecallError
 from srl.forest.decoding.calibration import Calibration
 from srl.forest.decoding.constraints import Constraints
@@ -13,7 +13,7 @@ from srl.forest.inventory.senses import Senses
 from srl.forest.inventory.shelves import with_shelves
 from srl.forest.inventory.vocabulary import Vocabulary
 from srl.forest.scorers.network import Network, NetworkScorer
-from srl.forest.scorers.storage import SavedWeights, under, unpack
+from srl.forest.scorers.storage import SavedWeights, unpack
 from srl.forest.settings import Architecture, Decoding
 from srl.forest.syntax.grammar import LearnedGrammar
 lazy from srl.forest.scorers.torch_scorer import TorchScorer

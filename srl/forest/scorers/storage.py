@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, are_finite, is_array
+from ccg.base.arrayfile import Arrays, are_finite, is_array, under
 from srl.forest.scorers.nn.integers import Matrix, quantise
 
 _TABLES = ("features", "senses", "sparse", "table")
@@ -93,8 +93,3 @@ class SavedWeights(Mapping[str, np.ndarray]):
         if name not in self._matrices:
             self._matrices[name] = quantise(self._packed[name], self._packed.get(name + ".bias"))
         return self._matrices[name]
-
-
-def under(arrays: Arrays, prefix: str) -> Arrays:
-    """The arrays whose names begin with `prefix`, by the rest of their names."""
-    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

@@ -7,12 +7,11 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, under
 from srl.forest.inventory.vocabulary import Words
 from srl.forest.scorers.encoder import Encoder, own_randomness
 from srl.forest.scorers.network import ENCODER, Network, NetworkReading
 from srl.forest.scorers.nn.torch_tape import TorchTape
-from srl.forest.scorers.storage import under
 lazy from srl.forest.training.recipe import Recipe
 
 _TABLE_RATES = frozendict(features=2.0, senses=4.0)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ccg import Forests, Grammar, Lattices, Parser, Status
-from ccg.base.arrayfile import Arrays, require
+from ccg.base.arrayfile import Arrays, require, under
 from srl.corpus.roles import canonical_role
 from srl.forest.decoding.scores import one_hot, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.inference import labelling_tape
 from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.scorers.storage import SavedWeights, under
+from srl.forest.scorers.storage import SavedWeights
 from srl.forest.syntax.agreement import Agreement
 from srl.forest.syntax.evidence import Evidence, frame_arrays
 from srl.forest.syntax.forests import replaced, rescored

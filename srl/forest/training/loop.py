@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays
+from ccg.base.arrayfile import Arrays, under
 from ccg.base.progress import Progress
 from ccg.errors import RolecallError
 from srl.forest.decoding.calibration import Calibration, HeldOut
 from srl.forest.decoding.scores import Scorer
-from srl.forest.scorers.storage import under
 from srl.forest.training.checkpoints import Checkpoint
 from srl.forest.training.losses import batch_loss
 from srl.forest.training.sources import Curriculum, Step

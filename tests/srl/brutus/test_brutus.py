@@ -191,6 +191,15 @@ def test_each_method_learns_its_corpus_from_words_alone(corpus, method):
             assert all(left[1] <= right[0] for left, right in pairwise(spans))
 
 
+def test_a_saved_model_has_its_rule_tables_and_they_change_no_result(corpus, model):
+    meta, arrays = model.state()
+    bare = {name: array for name, array in arrays.items() if not name.startswith("rules/")}
+    kept, made = (BrutusModel.from_state(meta, own) for own in (arrays, bare))
+    assert len(kept.parser.tables()["pairs"]) > len(made.parser.tables()["pairs"])
+    assert kept.label(strip(corpus)) == made.label(strip(corpus))
+    assert all((array == arrays[name]).all() for name, array in kept.state()[1].items())
+
+
 def test_a_sentence_is_labelled_alike_in_any_batch(corpus, model):
     bare = strip(corpus[:10], keep=())
     together = model.label(bare)

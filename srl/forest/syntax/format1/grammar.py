@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ccg import Forests, Grammar
-from ccg.base.arrayfile import Arrays, are_finite, are_indices, require, typed
+from ccg.base.arrayfile import Arrays, are_finite, are_indices, require, typed, under
 from srl.forest.decoding.pairs import DISTANCES
 from srl.forest.decoding.scores import WordScores, tag_chances
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.tape import Tape, Tensor
-from srl.forest.scorers.storage import under, unpack
+from srl.forest.scorers.storage import unpack
 from srl.forest.syntax.forests import rescored
 from srl.forest.syntax.format1.chart import KINDS, Chart, ChartSettings, Syntax, SyntaxScores
 from srl.forest.syntax.format1.features import ForestFeatures
