@@ -1,7 +1,8 @@
 """A model's grammar. Labelling with spans asks it only for heads, and so loads no parser."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,7 @@ class LearnedGrammar:
         self._format1 = ChartGrammar(meta, arrays, vocabulary) if "readers" in meta else None
         if self._format1 is None and vocabulary.spans:
             self._check_heads()
-        seeds = {word: number for number, word in enumerate(meta.get("seed_words", ()))}
-        self._seed = lru_cache(1 << 16)(lambda word: seeds.get(word.casefold(), -1))
+        self._seeds = {word: number for number, word in enumerate(meta.get("seed_words", ()))}
 
     def _check_heads(self) -> None:
         lines, heads, words = self._arrays["lines"], self._arrays["heads"], self._meta["seed_words"]
@@ -63,7 +63,7 @@ class LearnedGrammar:
 
     def classes(self, words: Words, logits: np.ndarray) -> np.ndarray:
         """Each word's line of the seed lexicon, under its given or its likeliest tag."""
-        seeds = np.fromiter(map(self._seed, words.text), np.int64, len(words.text))
+        seeds = np.fromiter(map(self._seeds.get, map(str.casefold, words.text), repeat(-1)), int)
         given, guess = words.tags[:, 0], logits[:, : len(self.vocabulary.pos)].argmax(1)
         return self._arrays["lines"][seeds, np.where(given < 0, guess, given)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ _BEAMS = (0.07, 0.007, 0.0007)
 _WIDTH = 8
 _RETRY_SHARE = 5  # a wider lattice gets one part in this many of the budget
 # The supertagger's say, against the seed's. It has read the frames, which will count again.
-_TRUST = np.float32(0.7)
+_TRUST = 0.7
 _MARK = 0.3  # a sign is punctuation, and not a word like "%", if the seed makes that so likely
 
 
@@ -60,8 +60,7 @@ class LearnedParser:
         for name, weight in net.initial_weights(None).items():
             require(self.weights.is_sound(name, weight.shape), name)
         self._fillers = np.flatnonzero([grammar.is_filler(c) for c in self.categories])
-        words = {word: number for number, word in enumerate(meta["words"])}
-        self._word = lru_cache(1 << 16)(lambda word: words.get(word.lower(), -1))
+        self._words = {word: number for number, word in enumerate(meta["words"])}
         roles = {canonical_role(role): number for number, role in enumerate(meta["roles"])}
         self._role = lru_cache(1 << 10)(lambda role: roles.get(canonical_role(role), -1))
 
@@ -84,13 +83,17 @@ class LearnedParser:
             words.text, words.starts, marks, seeded, tags, values, predicates, arguments, spans
         )
 
-    def supertags(self, tape: Tape, evidence: Evidence) -> tuple[Tensor, np.ndarray]:
-        """The supertagger's logits, and the chances that they give with the seed's."""
+    def supertags(
+        self, tape: Tape, evidence: Evidence, trust: float = 1
+    ) -> tuple[Tensor, np.ndarray]:
+        """The supertagger's logits, and the chances that `trust` × they give with the seed's."""
         if evidence.spans != self.vocabulary.spans:  # it has learned from the other kind
             evidence = evidence._replace(arguments=evidence.arguments[:0])
-        words = np.fromiter(map(self._word, evidence.text), np.int32, len(evidence.text))
+        words = np.fromiter(
+            map(self._words.get, map(str.lower, evidence.text), repeat(-1)), np.int32
+        )
         logits = self.supertagger(tape, evidence, words)
-        chances = np.exp(np.clip(logits.value, -20, 20))
+        chances = np.exp(trust * np.clip(logits.value, -20, 20))
         chances *= evidence.seeded
         chances /= chances.sum(1, keepdims=True)
         return logits, chances
@@ -103,9 +106,7 @@ class LearnedParser:
 
     def forests(self, evidence: Evidence, budget: int | None = None) -> Forests:
         """Each sentence's forest, from the narrowest lattice that explains its frames."""
-        _, chances = self.supertags(labelling_tape(self.weights), evidence)
-        chances = chances**_TRUST * evidence.seeded ** (1 - _TRUST)
-        chances /= chances.sum(1, keepdims=True)
+        _, chances = self.supertags(labelling_tape(self.weights), evidence, _TRUST)
         budget = BUDGET if budget is None else budget
 
         def lattices(part: Evidence, chances: np.ndarray, beams: np.ndarray) -> Lattices:
