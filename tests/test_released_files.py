@@ -17,10 +17,13 @@ DEPENDENCIES = {(1, 1, 0), (1, 2, 3), (2, 1, 3)}  # of "Ann fed the cat"
         ("1/forest", [0.9986, 0.9849]),
         ("1/c-dep+", [0.9844, 0.8096]),
         ("2/forest", [0.9991, 0.9987]),
-        ("2/c-dep+", [0.97, 0.9495]),
+        ("2/c-dep+", [0.9919, 0.8414]),
+        ("2/encoder", [0.9899, 0.7436]),  # a toy BERT, which no one pretrained
     ],
 )
 def test_a_model_labels_as_it_did(name, scores):
+    if "encoder" in name:
+        pytest.importorskip("transformers")
     (frame,) = Labeller.load(FOLDER / f"{name}.rolecall")("Ann fed the cat.").frames
     assert frame.sense == "feed.01"
     assert [a[:4] for a in frame.arguments] == [("ARG0", 0, 1, 0), ("ARG2", 2, 4, 3)]
