@@ -67,7 +67,7 @@ class BrutusModel:
     supertagger: MaxentTagger
     finder: MaxentTagger
     pos_tagger: MaxentTagger | None = None
-    rules: Arrays = field(default_factory=dict)  # the tables that `parser` started from
+    rules: Arrays = field(default_factory=dict, kw_only=True)  # what `parser` started from
 
     @classmethod
     def train(
@@ -92,7 +92,7 @@ class BrutusModel:
         parser, every = Parser(charts.grammar), len(supertagged) // _REHEARSED + 1
         sample = charts.sentences[::every], pos and pos[::every]
         deque(tag_and_parse(supertagger, parser, *sample), 0)
-        return cls(parser, roles, supertagger, finder, pos_tagger, parser.tables())
+        return cls(parser, roles, supertagger, finder, pos_tagger, rules=parser.tables())
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -159,8 +159,7 @@ class BrutusModel:
         rules = under(arrays, "rules/")
         parser = Parser(Grammar(meta["grammar"]), rules)
         parser.tables()  # so that saved ones are checked now
-        model = cls(parser, RoleModel.from_state(*part("roles")), *taggers)
-        return replace(model, rules=rules)
+        return cls(parser, RoleModel.from_state(*part("roles")), *taggers, rules=rules)
 
 
 def _charts(corpus: Sequence[Sentence], options: TrainOptions, progress: Progress) -> Charts:
