@@ -599,7 +599,8 @@ def tune_process(args: Namespace) -> None:
     if args.run is not bench:  # which times the API as a user's own program would get it
         # Python's collector walks all of numba's objects, many times while they load and at exit.
         gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
+        # PyTorch's bindings would report what is frozen as leaked.
+        atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
         # Or a job would wait 5 ms for the GIL after each kernel, and most take less.
         sys.setswitchinterval(1e-4)
     # Or the next file opened would take a closed stream's number, and get what is meant for it.

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import cli
 from ccg.errors import InputError, RolecallError
 from evaluation.data.datasets import strip
 from evaluation.scoring import score
@@ -87,6 +88,12 @@ def test_an_encoder_that_lacks_weights_is_refused(folder, tmp_path):
     model.config.save_pretrained(tmp_path)
     with pytest.raises(InputError, match=r"lack encoder\.layer\.1\."):
         fetch(tmp_path)
+
+
+def test_the_commands_last_line_is_its_own(folder, tmp_path):
+    command = ["train", "sample", "--encoder", folder, "--passes", "1", "--out", tmp_path / "model"]
+    done = subprocess.run([sys.executable, cli.__file__, *command], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stderr.splitlines()[-1].startswith("Saved the")
 
 
 def test_one_file_labels_without_the_encoders_folder(model, folder, tmp_path, rolecall):
