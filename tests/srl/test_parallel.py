@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from joblib import parallel_config
@@ -60,9 +61,11 @@ def test_the_process_keeps_its_settings_while_a_batch_runs(toy, monkeypatch):
     monkeypatch.setattr(toy.model, "label", lambda batch: seen.append(settings()) or label(batch))
     with threadpool_limits(2):
         before = settings()
+        with ThreadPoolExecutor(1) as pool:  # OpenMP's limit is each thread's own
+            in_a_thread = pool.submit(settings).result()
         for jobs in (1, 2):
             list(toy.label(["Ann fed it."] * 2, jobs=jobs, batch_words=1))
-        assert [*seen, settings()] == [before] * 5
+        assert [*seen, settings()] == [before, before, in_a_thread, in_a_thread, before]
 
 
 def test_a_pause_in_the_input_ends_a_batch_and_has_it_answered(toy):
