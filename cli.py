@@ -596,6 +596,8 @@ def tune_process(args: Namespace) -> None:
     """Settings that are the whole process's, so the command makes them and the library does not."""
     if args.run in (label, parse, train, bench):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin at start-up
+    # transformers would list, as unexpected, each weight of an encoder that training leaves out.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if args.run is not bench:  # which times the API as a user's own program would get it
         # Python's collector walks all of numba's objects, many times while they load and at exit.
         gc.set_threshold(50_000)
@@ -652,8 +654,6 @@ def end_on_os_error(error: OSError, args: Namespace, report: Reporter) -> int:
 
 def program() -> NoReturn:
     """`main`, and then the end of the process."""
-    # It would list, as unexpected, every weight of the encoder's that training leaves out.
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     code = main()
     profiled = sys.gettrace() or any(map(sys.monitoring.get_tool, range(6)))
     if sys.argv[1:2] == ["label"] and not code and not profiled and "joblib" not in sys.modules:

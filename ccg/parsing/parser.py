@@ -45,7 +45,8 @@ class Parser:
         With `dead_ends`, forests also keep the constituents that are part of no derivation.
         """
         self.grammar, self._tables, self._dead_ends = Grammar.load(grammar), tables, dead_ends
-        self._idle: list[_Worker] = []
+        # Given tables are checked now, and not at the first sentence.
+        self._idle = [_Worker(self.grammar, tables, dead_ends)] if tables else []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Parser, (self.grammar, self._tables, self._dead_ends)

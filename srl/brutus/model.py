@@ -67,7 +67,7 @@ class BrutusModel:
     supertagger: MaxentTagger
     finder: MaxentTagger
     pos_tagger: MaxentTagger | None = None
-    rules: Arrays = field(default_factory=dict, kw_only=True)  # what `parser` started from
+    rules: Arrays = field(kw_only=True)  # `parser`'s, as training left them
 
     @classmethod
     def train(
@@ -89,7 +89,7 @@ class BrutusModel:
             pos_tagger = MaxentTagger.train(tagged, seed=seed, progress=progress)
         supertagger = MaxentTagger.train(supertagged, pos, seed=seed, progress=progress)
         finder = train_finder(charts.sentences, pos, seed)
-        parser, every = Parser(charts.grammar), len(supertagged) // _REHEARSED + 1
+        parser, every = Parser(charts.grammar), len(charts.sentences) // _REHEARSED + 1
         sample = charts.sentences[::every], pos and pos[::every]
         deque(tag_and_parse(supertagger, parser, *sample), 0)
         return cls(parser, roles, supertagger, finder, pos_tagger, rules=parser.tables())
@@ -158,7 +158,6 @@ class BrutusModel:
         require([x.needs_pos for x in taggers] == needed[: len(taggers)], "the taggers")
         rules = under(arrays, "rules/")
         parser = Parser(Grammar(meta["grammar"]), rules)
-        parser.tables()  # so that saved ones are checked now
         return cls(parser, RoleModel.from_state(*part("roles")), *taggers, rules=rules)
 
 

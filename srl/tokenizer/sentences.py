@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ccg.base.arrayfile import Arrays, is_array, require
+from ccg.base.arrayfile import Arrays, is_array, require, under
 from ccg.base.files import StrPath
 from ccg.errors import InputError
 from srl.sentence import Sentence
@@ -78,11 +78,7 @@ class Tokenizer:
         habits = Habits.from_state(state)
         if state["version"] == 1:
             return cls(habits, lexicon_of_format_1(habits, state), Splitter())
-        own = {
-            name.removeprefix(_PREFIX): frozen(array.view())
-            for name, array in (arrays or {}).items()
-            if name.startswith(_PREFIX)
-        }
+        own = {name: frozen(array.view()) for name, array in under(arrays or {}, _PREFIX).items()}
         lexicon = own["lexicon"]
         sound = is_array(lexicon, np.int32, None) and lexicon[-1:].tolist() == [0]
         require(sound, "the tokeniser's lexicon")

@@ -19,6 +19,7 @@ from ccg.base.arrayfile import (
 )
 from ccg.errors import InputError
 from srl.forest.decoding.scores import WordScores
+from srl.forest.inventory.shelves import positions
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.syntax.heads import SpanHeads
 from srl.forest.syntax.projection import Phrases
@@ -38,7 +39,7 @@ class LearnedGrammar:
         self._format1 = ChartGrammar(meta, arrays, vocabulary) if "readers" in meta else None
         if self._format1 is None and vocabulary.spans:
             self._check_heads()
-        self._seeds = {word: number for number, word in enumerate(meta.get("seed_words", ()))}
+        self._seeds = positions(meta.get("seed_words", ()))
 
     def _check_heads(self) -> None:
         lines, heads, words = self._arrays["lines"], self._arrays["heads"], self._meta["seed_words"]

@@ -11,6 +11,7 @@ from ccg import Forests, Grammar, Lattices, Parser, Status
 from ccg.base.arrayfile import Arrays, require, under
 from srl.corpus.roles import canonical_role
 from srl.forest.decoding.scores import one_hot, tag_chances
+from srl.forest.inventory.shelves import positions
 from srl.forest.inventory.vocabulary import Vocabulary, Words
 from srl.forest.scorers.nn.inference import labelling_tape
 from srl.forest.scorers.nn.tape import Tape, Tensor
@@ -48,7 +49,6 @@ class LearnedParser:
         self.prior = Prior(SeedLexicon.from_text(meta["seed"]), meta["tags"])
         self.categories, grammar = self.prior.categories, Grammar(meta["grammar"])
         self.parser = Parser(grammar, under(arrays, RULES))
-        self.parser.tables()  # so that saved ones are checked now
         self.agreement = Agreement(self.categories, grammar)
         self.supertagger = Supertagger(**meta["supertagger"])
         self.weights = SavedWeights(arrays, WEIGHTS)
@@ -60,7 +60,7 @@ class LearnedParser:
         for name, weight in net.initial_weights(None).items():
             require(self.weights.is_sound(name, weight.shape), name)
         self._fillers = np.flatnonzero([grammar.is_filler(c) for c in self.categories])
-        self._words = {word: number for number, word in enumerate(meta["words"])}
+        self._words = positions(meta["words"])
         roles = {canonical_role(role): number for number, role in enumerate(meta["roles"])}
         self._role = lru_cache(1 << 10)(lambda role: roles.get(canonical_role(role), -1))
 

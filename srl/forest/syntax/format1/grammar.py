@@ -34,7 +34,6 @@ class ChartGrammar:
             require(own["syntax"].shape[1:] == own["syntax.bias"].shape == columns, "the chart")
             require(own["link.distance"].shape == (KINDS * DISTANCES,), "the chart")
             require(all(map(are_finite, own.values())), "the chart")
-        self.syntax.parser.tables()  # so that saved ones are checked now
 
     def _weigh(self, words: Words, scores: WordScores, member: int) -> SyntaxScores:
         syntax, vocabulary, tape = self.syntax, self.vocabulary, Tape(self.members[member])
