@@ -4,7 +4,7 @@ It calls no BLAS, and a sentence's result is the same, bit for bit, in any batch
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -33,10 +33,6 @@ class _Sum(Tensor):
 class IntegerTape(Tape):
     weights: SavedWeights
 
-    def __init__(self, weights: SavedWeights) -> None:
-        super().__init__(weights)
-        _keep_heap()
-
     def linear(self, x: Tensor, name: str) -> Tensor:
         return Tensor(product(x.value, self.weights.matrix(name)))
 
@@ -64,16 +60,6 @@ class IntegerTape(Tape):
         # Always as many tables, so that one kernel serves.
         _recur(tuple((tables * _MOST_TERMS)[:_MOST_TERMS]), rows, starts, *matrix[:3], states)
         return Tensor(states)
-
-
-@cache
-def _keep_heap() -> None:
-    """Make and drop one large array, untouched.
-
-    glibc holds on to free memory of up to twice the largest block that it has seen freed. With
-    less, it would hand back each batch's arrays and fault them in again, which costs a tenth.
-    """
-    np.empty(30 << 20, np.uint8)
 
 
 def _in_order(x: Tensor) -> tuple[Tensor, np.ndarray]:
